@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(swarmsvm LANGUAGES CXX)
+
+option(SWARMSVM_PYTHON "Build the Python extension" OFF)
+option(SWARMSVM_TESTS "Build the C++ tests, which need GoogleTest" OFF)
+option(SWARMSVM_WERROR "Treat compiler warnings as errors" OFF)
+option(SWARMSVM_OPENMP "Use OpenMP if it is found" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# A pip build finds Eigen in the cmeel-eigen package; any other uses the system's.
+find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+
+function(swarmsvm_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                                           $<$<BOOL:${SWARMSVM_WERROR}>:-Werror>)
+endfunction()
+
+add_subdirectory(cpp)
+if(SWARMSVM_PYTHON)
+  add_subdirectory(bindings)
+endif()
+if(SWARMSVM_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

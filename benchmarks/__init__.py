@@ -1,0 +1,1 @@
+"""Benchmarks against the fastest peers. Run `python -m benchmarks --help`."""

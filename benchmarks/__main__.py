@@ -1,0 +1,57 @@
+"""Time swarmsvm and its peers in turn, on the same data and cores."""
+
+import argparse
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+import swarmsvm
+from benchmarks import search
+from benchmarks.harness import Row, Settings, format_table, summarize
+
+SUITES = {**search.SUITES}
+
+
+def cpu_name() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.processor())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
+    parser.add_argument("--data", type=Path, help="a folder of data sets; default: bundled ones")
+    parser.add_argument("--sets", nargs="+", help="the sets to run, in place of each suite's own")
+    parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
+    parser.add_argument("--sample", type=int, default=40, help="candidates to time a peer on")
+    parser.add_argument("--json", type=Path, help="write the JSON here, and not after the tables")
+    args = parser.parse_args()
+    if unknown := set(args.suites) - set(SUITES):
+        parser.error(f"unknown suites {sorted(unknown)}; choose from {list(SUITES)}")
+
+    settings = Settings(args.data, args.sets, args.repeats, args.sample)
+    machine = {
+        "cpu": cpu_name(),
+        "cores": swarmsvm.available_threads(),
+        "vector_level": swarmsvm.vector_level(),
+        "swarmsvm": swarmsvm.__version__,
+        "scikit-learn": version("scikit-learn"),
+    }
+    print(", ".join(f"{name}: {value}" for name, value in machine.items()))
+    suites: dict[str, list[Row]] = {}
+    for name in args.suites or SUITES:
+        rows = list(SUITES[name](settings))
+        suites[name] = [*rows, summarize(rows)]
+        print(f"\n{name}: {SUITES[name].__doc__}\n\n{format_table(suites[name])}", flush=True)
+    report = json.dumps({"machine": machine, "suites": suites}, indent=1)
+    if args.json:
+        args.json.write_text(report + "\n")
+    else:
+        print(f"\n{report}")
+
+
+if __name__ == "__main__":
+    main()

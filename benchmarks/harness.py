@@ -1,0 +1,83 @@
+"""Data sets, timing and tables."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+
+Row = dict[str, Any]
+
+_BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
+    "breast-cancer": lambda: datasets.load_breast_cancer(return_X_y=True),
+    "wine": lambda: datasets.load_wine(return_X_y=True),
+    "generated": lambda: datasets.make_classification(
+        1500, 12, n_informative=6, flip_y=0.05, random_state=0
+    ),
+}
+
+
+def read(folder: Path, name: str) -> tuple[Any, Any]:
+    """Read NAME.csv[.gz], with the label last, or NAME.libsvm.gz."""
+    for path in sorted(folder.glob(f"{name}.csv*")):
+        table = pd.read_csv(path, na_values="?", keep_default_na=False)
+        labels = table.iloc[:, -1]
+        targets = labels if labels.dtype.kind in "if" else pd.factorize(labels, sort=True)[0]
+        return np.ascontiguousarray(table.iloc[:, :-1], dtype=float), np.asarray(targets)
+    return datasets.load_svmlight_file(str(folder / f"{name}.libsvm.gz"))
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path | None
+    sets: Sequence[str] | None
+    repeats: int
+    sample: int
+
+    def dense_sets(self, names: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
+        for name in self.sets or (names if self.folder else _BUNDLED):
+            X, y = read(self.folder, name) if self.folder else _BUNDLED[name]()
+            yield name, X.toarray() if hasattr(X, "toarray") else X, y
+
+
+def timed(action: Callable[..., Any], *args: Any) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = action(*args)
+    return time.perf_counter() - started, result
+
+
+def race(actions: Sequence[Callable[[], Any]], repeats: int, patience: float = 20) -> list[tuple[float, Any]]:
+    """Run the actions in turn; return each one's median seconds and last result.
+
+    An action that has used `patience` seconds is not repeated.
+    """
+    seconds: list[list[float]] = [[] for _ in actions]
+    results: list[Any] = [None] * len(actions)
+    for _ in range(repeats):
+        for i, action in enumerate(actions):
+            if sum(seconds[i]) < patience:
+                time.sleep(0.05)  # Lets the last action's threads stop spinning.
+                elapsed, results[i] = timed(action)
+                seconds[i].append(elapsed)
+    return [(statistics.median(s), result) for s, result in zip(seconds, results, strict=True)]
+
+
+def summarize(rows: Sequence[Row]) -> Row:
+    columns = [name for name in rows[0] if name.startswith("ratio")]
+    means = {name: statistics.geometric_mean(row[name] for row in rows) for name in columns}
+    return {"set": "geometric mean", **means}
+
+
+def format_table(rows: Sequence[Row]) -> str:
+    def text(value: Any) -> str:
+        return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+    header = list(rows[0])
+    lines = [header, ["---"] * len(header), *([text(row.get(c, "")) for c in header] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)

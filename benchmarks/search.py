@@ -1,0 +1,134 @@
+"""SwarmSearchCV against scikit-learn and NiaPy."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn import svm
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+import swarmsvm
+from benchmarks.harness import Row, Settings, race, timed
+
+SMALL_SETS = ("australian", "german-numeric", "ionosphere", "sonar", "vehicle", "wdbc")
+SETS = (*SMALL_SETS, "phoneme", "svmguide1")
+CANDIDATES = 1000
+TEN_FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
+GRID = {"C": 2.0 ** np.arange(-5, 16, 2), "gamma": 2.0 ** np.arange(-15, 4, 2)}
+
+
+def free_mask_search(X: Any, y: Any, n_jobs: int | None = None, seed: int = 0) -> swarmsvm.SwarmSearchCV:
+    search = swarmsvm.papers.ba_svm(random_state=seed)
+    search.set_params(cv=TEN_FOLDS, max_evals=CANDIDATES, patience=None, n_jobs=n_jobs, verbose=-1)
+    return search.fit(X, y)
+
+
+def peer_score(X: Any, y: Any, C: float, gamma: float, n_jobs: int | None = None) -> float:
+    model = make_pipeline(MinMaxScaler(), svm.SVC(C=C, gamma=gamma, cache_size=2000))
+    return float(cross_val_score(model, X, y, cv=TEN_FOLDS, n_jobs=n_jobs).mean())
+
+
+def free_mask(settings: Settings) -> Iterator[Row]:
+    """1,000 bat candidates with 10 folds, against the same ones through cross_val_score."""
+    cores = swarmsvm.available_threads()
+    for name, X, y in settings.dense_sets(SETS):
+        [(seconds, search)] = race([partial(free_mask_search, X, y)], settings.repeats)
+        results = search.cv_results_
+        sample = np.random.default_rng(0).permutation(CANDIDATES)[: settings.sample]
+        # A process per core, each timing whole candidates: the peer pays nothing for dispatch or
+        # for uneven load.
+        timings = Parallel(cores)(
+            delayed(timed)(
+                peer_score,
+                X[:, results["support"][i]],
+                y,
+                results["param_svc__C"][i],
+                results["param_svc__gamma"][i],
+            )
+            for i in sample
+        )
+        peer_seconds, peer_scores = np.transpose(timings)
+        total = peer_seconds.mean() * CANDIDATES / cores
+        differences = np.abs(peer_scores - results["mean_test_score"][sample])
+        yield {
+            "set": name,
+            "seconds": seconds,
+            "peer seconds": total,
+            "ratio": total / seconds,
+            "abandoned": float(results["abandoned"].mean()),
+            "largest score difference": float(np.nanmax(differences, initial=0)),
+        }
+
+
+def grid(settings: Settings) -> Iterator[Row]:
+    """An 11 x 10 grid with 5 folds on min-max scaled data, against GridSearchCV."""
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    ours = swarmsvm.SwarmSearchCV(swarmsvm.SVC(), GRID, optimizer="grid", cv=folds, verbose=-1)
+    peer = GridSearchCV(svm.SVC(cache_size=2000), GRID, cv=folds, n_jobs=-1)
+    peer.fit(np.arange(20.0)[:, None], np.arange(20) % 2)  # Starts its processes.
+    for name, raw, y in settings.dense_sets(SETS):
+        X = MinMaxScaler().fit_transform(raw)
+        (seconds, _), (peer_seconds, _) = race(
+            [partial(ours.fit, X, y), partial(peer.fit, X, y)], settings.repeats
+        )
+        differences = ours.cv_results_["mean_test_score"] - peer.cv_results_["mean_test_score"]
+        yield {
+            "set": name,
+            "seconds": seconds,
+            "peer seconds": peer_seconds,
+            "ratio": peer_seconds / seconds,
+            "best score": ours.best_score_,
+            "peer best score": float(peer.best_score_),
+            "largest score difference": float(np.abs(differences).max()),
+        }
+
+
+def cores(settings: Settings) -> Iterator[Row]:
+    """The free-mask search on each number of threads, against one."""
+    counts = range(1, swarmsvm.available_threads() + 1)
+    for name, X, y in settings.dense_sets(SETS):
+        runs = race([partial(free_mask_search, X, y, count) for count in counts], settings.repeats)
+        seconds = [elapsed for elapsed, _ in runs]
+        ratios = {f"ratio on {count}": seconds[0] / seconds[count - 1] for count in counts[1:]}
+        yield {"set": name, "seconds on 1": seconds[0], **ratios}
+
+
+def niapy_search(X: Any, y: Any) -> float:
+    """Return the best fitness. A bit is set where its coordinate is above 1/2."""
+    from niapy.algorithms.basic import BatAlgorithm  # noqa: PLC0415 - only this suite needs it
+    from niapy.problems import Problem  # noqa: PLC0415
+    from niapy.task import Task  # noqa: PLC0415
+
+    class Fitness(Problem):
+        def _evaluate(self, x: Any) -> float:
+            mask = x[2:] > 0.5
+            if not mask.any():
+                return 0.0
+            score = peer_score(X[:, mask], y, 10 ** (6 * x[0] - 2), 10 ** (5 * x[1] - 2), n_jobs=-1)
+            return -(0.8 * score + 0.2 * (1 - float(mask.mean())))
+
+    task = Task(Fitness(X.shape[1] + 2, 0.0, 1.0), max_evals=CANDIDATES)
+    return -float(BatAlgorithm(population_size=20, seed=0).run(task)[1])
+
+
+def niapy(settings: Settings) -> Iterator[Row]:
+    """The free-mask search, against NiaPy's bat algorithm over scikit-learn with 1,000 candidates."""
+    for name, X, y in settings.dense_sets(SMALL_SETS):
+        (seconds, search), (peer_seconds, peer_fitness) = race(
+            [partial(free_mask_search, X, y), partial(niapy_search, X, y)], settings.repeats
+        )
+        yield {
+            "set": name,
+            "seconds": seconds,
+            "peer seconds": peer_seconds,
+            "ratio": peer_seconds / seconds,
+            "fitness": float(search.history_["best_fitness"][-1]),
+            "peer fitness": peer_fitness,
+        }
+
+
+SUITES = {"free-mask": free_mask, "grid": grid, "cores": cores, "niapy": niapy}

@@ -1,0 +1,84 @@
+// Arrays in and out, and calls that run without the GIL.
+#pragma once
+
+#include <pybind11/functional.h>
+#include <pybind11/native_enum.h>
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "swarmsvm/execution.hpp"
+#include "swarmsvm/matrix.hpp"
+
+namespace swarmsvm::bindings {
+
+namespace py = pybind11;
+
+void bind_models(py::module_& module);
+void bind_search(py::module_& module);
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+inline MatrixView view_of(const Array<double>& x) {
+  if (x.ndim() != 2) throw std::invalid_argument("X must have two dimensions.");
+  return {x.data(), static_cast<std::size_t>(x.shape(0)), static_cast<std::size_t>(x.shape(1))};
+}
+
+template <class T>
+std::span<const T> span_of(const Array<T>& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
+}
+
+template <class T>
+std::span<const T> span_of(const std::optional<Array<T>>& values) {
+  return values ? span_of(*values) : std::span<const T>();
+}
+
+/// A flat array that takes the vector over.
+template <class T>
+py::array_t<T> to_array(std::vector<T> values) {
+  auto owned = std::make_unique<std::vector<T>>(std::move(values));
+  const py::capsule owner(owned.get(), [](void* p) { delete static_cast<std::vector<T>*>(p); });
+  const std::vector<T>& kept = *owned.release();
+  return py::array_t<T>(static_cast<py::ssize_t>(kept.size()), kept.data(), owner);
+}
+
+/// A flat, read-only array over memory that `owner` keeps alive.
+template <class T>
+py::array_t<T> borrow_array(std::span<const T> values, py::handle owner) {
+  py::array_t<T> array(static_cast<py::ssize_t>(values.size()), values.data(), owner);
+  array.attr("setflags")(py::arg("write") = false);
+  return array;
+}
+
+/// Calls work(execution) with the GIL released, and lets Ctrl-C interrupt it.
+template <class Work>
+auto run_released(int threads, Work work) {
+  const Execution execution{.threads = threads, .heartbeat = [] {
+                              const py::gil_scoped_acquire gil;
+                              if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+                            }};
+  const py::gil_scoped_release released;
+  return work(execution);
+}
+
+/// Pickles an object as the bytes of the core's own format, under every protocol.
+template <class T>
+void pickle_as_bytes(py::class_<T>& type) {
+  type.def(py::init([](const py::bytes& bytes) { return T::from_bytes(std::string_view(bytes)); }))
+      .def("to_bytes", [](const T& self) { return py::bytes(self.to_bytes()); })
+      .def("__reduce__", [](const T& self) {
+        return py::make_tuple(py::type::of<T>(), py::make_tuple(py::bytes(self.to_bytes())));
+      });
+}
+
+}  // namespace swarmsvm::bindings

@@ -1,0 +1,135 @@
+#include "convert.hpp"
+#include "swarmsvm/preprocess.hpp"
+#include "swarmsvm/svm.hpp"
+
+namespace swarmsvm::bindings {
+namespace {
+
+void bind_options(py::module_& module) {
+  py::native_enum<KernelType>(module, "KernelType", "enum.Enum")
+      .value("linear", KernelType::linear)
+      .value("poly", KernelType::polynomial)
+      .value("rbf", KernelType::rbf)
+      .value("sigmoid", KernelType::sigmoid)
+      .finalize();
+  py::native_enum<GammaRule>(module, "GammaRule", "enum.Enum")
+      .value("scale", GammaRule::scale)
+      .value("auto", GammaRule::automatic)
+      .value("given", GammaRule::given)
+      .finalize();
+  py::native_enum<Termination>(module, "Termination", "enum.Enum")
+      .value("converged", Termination::converged)
+      .value("iteration_limit", Termination::iteration_limit)
+      .value("stalled", Termination::stalled)
+      .finalize();
+  py::class_<Kernel>(module, "Kernel").def(py::init<KernelType, GammaRule, double, int, double>());
+  py::class_<SvmOptions>(module, "SvmOptions")
+      .def(py::init<>())
+      .def_readwrite("kernel", &SvmOptions::kernel)
+      .def_readwrite("c", &SvmOptions::c)
+      .def_readwrite("tolerance", &SvmOptions::tolerance)
+      .def_readwrite("max_iterations", &SvmOptions::max_iterations)
+      .def_readwrite("shrinking", &SvmOptions::shrinking)
+      .def_readwrite("cache_megabytes", &SvmOptions::cache_megabytes)
+      .def_readwrite("class_weights", &SvmOptions::class_weights)
+      .def_readwrite("balance_classes", &SvmOptions::balance_classes)
+      .def_readwrite("probability", &SvmOptions::probability)
+      .def_readwrite("seed", &SvmOptions::seed)
+      .def_readwrite("break_ties", &SvmOptions::break_ties);
+}
+
+void bind_svm(py::module_& module) {
+  py::class_<SvmModel> model(module, "SvmModel");
+  pickle_as_bytes(model);
+  const auto def_array = [&]<class T>(const char* name, std::vector<T> SvmSolution::* member) {
+    model.def_property_readonly(name, [member](const py::object& self) {
+      return borrow_array<T>(self.cast<const SvmModel&>().solution().*member, self);
+    });
+  };
+  def_array("classes", &SvmSolution::classes);
+  def_array("class_weights", &SvmSolution::class_weights);
+  def_array("support", &SvmSolution::support);
+  def_array("support_per_class", &SvmSolution::support_per_class);
+  def_array("support_vectors", &SvmSolution::support_vectors);
+  def_array("coefficients", &SvmSolution::coefficients);
+  def_array("intercepts", &SvmSolution::intercepts);
+  def_array("sigmoid_slopes", &SvmSolution::sigmoid_slopes);
+  def_array("sigmoid_offsets", &SvmSolution::sigmoid_offsets);
+  def_array("iterations", &SvmSolution::iterations);
+  const auto def_scores = [&](const char* name, auto method) {
+    model.def(name, [method](const SvmModel& self, const Array<double>& x, int threads) {
+      return to_array(run_released(threads, [&, view = view_of(x)](const Execution& execution) {
+        return (self.*method)(view, execution);
+      }));
+    });
+  };
+  def_scores("pair_scores", &SvmModel::pair_scores);
+  def_scores("class_scores", &SvmModel::class_scores);
+  def_scores("probabilities", &SvmModel::probabilities);
+  model.def_property_readonly("gamma", [](const SvmModel& self) { return self.solution().kernel.gamma; })
+      .def_property_readonly("termination", [](const SvmModel& self) { return self.solution().termination; })
+      .def_property_readonly("linear_weights", [](const py::object& self) {
+        return borrow_array(self.cast<const SvmModel&>().linear_weights(), self);
+      })
+      .def("predict", [](const SvmModel& self, const Array<double>& x, bool break_ties, int threads) {
+        return to_array(run_released(threads, [&, view = view_of(x)](const Execution& execution) {
+          return self.predict(view, break_ties, execution);
+        }));
+      });
+
+  module.def("fit_svc", [](const Array<double>& x, const Array<Index>& labels, const SvmOptions& options,
+                           const std::optional<Array<double>>& weights, int threads) {
+    return run_released(threads, [&, view = view_of(x)](const Execution& execution) {
+      return fit_svc(view, span_of(labels), options, span_of(weights), execution);
+    });
+  });
+}
+
+void bind_preprocessing(py::module_& module) {
+  py::native_enum<Impute::Strategy>(module, "ImputeStrategy", "enum.Enum")
+      .value("mean", Impute::Strategy::mean)
+      .value("median", Impute::Strategy::median)
+      .value("most_frequent", Impute::Strategy::most_frequent)
+      .value("constant", Impute::Strategy::constant)
+      .finalize();
+  py::class_<Impute>(module, "Impute").def(py::init<Impute::Strategy, double, bool>());
+  py::class_<Standardize>(module, "Standardize").def(py::init<bool, bool, bool>());
+  py::class_<ScaleToRange>(module, "ScaleToRange").def(py::init<double, double, bool>());
+  py::class_<ScaleByMaximum>(module, "ScaleByMaximum").def(py::init<bool>());
+  py::class_<ScaleByQuantiles>(module, "ScaleByQuantiles").def(py::init<bool, bool, double, double, double>());
+  py::class_<Preprocessing>(module, "Preprocessing")
+      .def(py::init<>())
+      .def_readwrite("categorical", &Preprocessing::categorical)
+      .def_readwrite("max_categories", &Preprocessing::max_categories)
+      .def_readwrite("numeric_steps", &Preprocessing::numeric_steps)
+      .def_readwrite("final_steps", &Preprocessing::final_steps);
+
+  py::class_<Preprocessor> preprocessor(module, "Preprocessor");
+  pickle_as_bytes(preprocessor);
+  preprocessor
+      .def_static("fit", [](const Array<double>& x, const Preprocessing& plan) {
+        return run_released(1, [&, view = view_of(x)](const Execution& execution) {
+          return Preprocessor::fit(view, plan, {}, execution);
+        });
+      })
+      .def("transform", [](const Preprocessor& self, const Array<double>& x, int threads) {
+        return to_array(run_released(threads, [&, view = view_of(x)](const Execution& execution) {
+          return self.transform(view, execution);
+        }));
+      })
+      .def_property_readonly("origins", [](const Preprocessor& self) {
+        std::vector<std::pair<Index, int>> origins;
+        for (const OutputColumn& output : self.outputs()) origins.emplace_back(output.source, output.category);
+        return origins;
+      });
+}
+
+}  // namespace
+
+void bind_models(py::module_& module) {
+  bind_options(module);
+  bind_svm(module);
+  bind_preprocessing(module);
+}
+
+}  // namespace swarmsvm::bindings

@@ -1,0 +1,25 @@
+#include <exception>
+
+#include "convert.hpp"
+#include "swarmsvm/errors.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "The C++ core. Private: use the swarmsvm package.";
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
+  pybind11::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const swarmsvm::OutOfMemory& error) {
+      PyErr_SetString(PyExc_MemoryError, error.what());
+    }
+  });
+  module.def("available_threads", &swarmsvm::available_threads,
+             "The cores that affinity, a container's quota, OMP_NUM_THREADS and threadpoolctl allow.");
+  module.def("vector_levels", &swarmsvm::vector_levels,
+             "The instruction sets that this build and CPU share, narrowest first.");
+  module.def("vector_level", &swarmsvm::vector_level, "The instruction set in use.");
+  module.def("set_vector_level", &swarmsvm::set_vector_level, pybind11::arg("name"),
+             "Switch the instruction set for the whole process, while no other call runs.");
+  swarmsvm::bindings::bind_models(module);
+  swarmsvm::bindings::bind_search(module);
+}

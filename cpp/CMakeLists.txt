@@ -1,0 +1,43 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "compute/level\\.cpp$")
+
+add_library(swarmsvm STATIC ${sources})
+add_library(swarmsvm::swarmsvm ALIAS swarmsvm)
+swarmsvm_configure(swarmsvm)
+target_include_directories(swarmsvm PUBLIC include PRIVATE src)
+target_link_libraries(swarmsvm PRIVATE Eigen3::Eigen)
+target_compile_definitions(swarmsvm PRIVATE EIGEN_DONT_PARALLELIZE)
+# Lets comparisons become vector selects. It changes no value.
+target_compile_options(swarmsvm PRIVATE -fno-trapping-math -fno-math-errno)
+
+if(SWARMSVM_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
+if(SWARMSVM_OPENMP AND OpenMP_CXX_FOUND)
+  target_link_libraries(swarmsvm PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+# Builds the compute layer for one instruction set. The linker keeps one copy of each inline
+# function, which could be one that an old CPU cannot run. So each build has its own namespaces,
+# Eigen's included, and is always optimised, which inlines what it uses of the standard library.
+function(swarmsvm_compute_level level)
+  set(target swarmsvm_${level})
+  add_library(${target} OBJECT ${PROJECT_SOURCE_DIR}/cpp/src/compute/level.cpp)
+  swarmsvm_configure(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  target_compile_definitions(${target} PRIVATE SWARMSVM_LEVEL=${level} Eigen=Eigen_${level}
+                                               EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
+  target_compile_options(${target} PRIVATE -O3 -ffp-contract=off ${ARGN})
+endfunction()
+
+swarmsvm_compute_level(baseline)
+target_sources(swarmsvm PRIVATE $<TARGET_OBJECTS:swarmsvm_baseline>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  swarmsvm_compute_level(avx2 -mavx2 -mfma)
+  # GCC 12 warns about the deliberately undefined values in its own AVX-512 header.
+  swarmsvm_compute_level(avx512 -mavx512f -mavx512dq -mavx512vl -mfma
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized>)
+  target_sources(swarmsvm PRIVATE $<TARGET_OBJECTS:swarmsvm_avx2> $<TARGET_OBJECTS:swarmsvm_avx512>)
+  target_compile_definitions(swarmsvm PRIVATE SWARMSVM_X86_LEVELS)
+endif()

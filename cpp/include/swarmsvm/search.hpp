@@ -1,0 +1,163 @@
+// Tuning and feature selection by cross-validation.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "swarmsvm/execution.hpp"
+#include "swarmsvm/matrix.hpp"
+#include "swarmsvm/metric.hpp"
+#include "swarmsvm/optimize.hpp"
+#include "swarmsvm/preprocess.hpp"
+#include "swarmsvm/svm.hpp"
+
+namespace swarmsvm {
+
+struct Fold {
+  std::vector<Index> train;
+  std::vector<Index> test;
+};
+
+struct SearchData {
+  /// The raw table, before any preprocessing.
+  MatrixView x;
+  std::span<const Index> labels;
+  std::vector<Fold> folds;
+  /// By row, for fitting and for scoring; either may be empty.
+  std::span<const double> fit_weights{};
+  std::span<const double> score_weights{};
+  /// Fitted on the training rows of each fold.
+  Preprocessing preprocessing{};
+};
+
+enum class Selection : std::uint8_t {
+  none,
+  /// A candidate names a ranking and a length. Each fold ranks the features on its training rows.
+  ranked,
+  /// A candidate has a bit for each feature.
+  free,
+};
+
+/// A byte for each column of the raw table: whether it is used.
+using Mask = std::vector<std::uint8_t>;
+
+struct FoldScore {
+  /// NaN for a fold that was not run.
+  double score = std::numeric_limits<double>::quiet_NaN();
+  double fit_seconds = std::numeric_limits<double>::quiet_NaN();
+  double score_seconds = std::numeric_limits<double>::quiet_NaN();
+  bool converged = true;
+  /// Why the fold failed; empty if it did not.
+  std::string error{};
+};
+
+struct Trial {
+  /// One for each searched coordinate.
+  std::vector<double> values;
+  /// With ranked selection, what the candidate's ranking and length give on all rows.
+  Mask support;
+  std::vector<FoldScore> folds;
+  /// NaN if the trial was abandoned.
+  double mean_score = std::numeric_limits<double>::quiet_NaN();
+  /// (1 - penalty) * mean_score + penalty * the share of features left out. For an abandoned trial,
+  /// an upper bound on that.
+  double fitness = std::numeric_limits<double>::quiet_NaN();
+  /// Its first folds showed that it could not affect the search.
+  bool abandoned = false;
+  /// A trial whose solver stopped short on any fold ranks behind all that converged.
+  bool converged = true;
+};
+
+struct Generation {
+  /// Trials so far.
+  std::size_t evaluations;
+  std::size_t best_trial;
+  double seconds;
+};
+
+struct SearchResult {
+  std::vector<Trial> trials;
+  /// The first of the fittest.
+  std::size_t best_trial = 0;
+  std::vector<Generation> history;
+};
+
+struct SearchOptions {
+  std::vector<Coordinate> coordinates;
+  /// Where one member of a swarm starts, with all features; may be empty.
+  std::vector<double> start{};
+  /// A coordinate whose value is divided by the share of features in use: gamma, whose good values
+  /// rise as features are dropped.
+  std::optional<std::size_t> inverse_to_features{};
+  Method method = Bat{};
+  Budget budget{};
+  Selection selection = Selection::none;
+  double feature_penalty = 0;
+  std::size_t max_features = std::numeric_limits<std::size_t>::max();
+  std::uint64_t seed = 0;
+  /// The score of a fold that fails. Without one, the failure is thrown.
+  std::optional<double> error_score = std::numeric_limits<double>::quiet_NaN();
+  /// Switching it off costs time and changes nothing but the trials that would be abandoned.
+  bool abandons = true;
+  /// Called after each generation; true stops the search.
+  std::function<bool(const SearchResult&)> callback{};
+  /// Called with the heartbeat: the trials so far, and how many there will be if that is known.
+  std::function<void(double, std::optional<std::size_t>)> progress{};
+};
+
+enum class SvmParameter : std::uint8_t {
+  c, gamma, kernel, degree, coef0, tolerance, max_iterations, shrinking, class_weights, break_ties,
+  /// Every option at once.
+  all,
+};
+
+/// What a coordinate sets.
+struct SvmAxis {
+  SvmParameter parameter;
+  /// If given, the coordinate counts through these, and the parameter is copied from the one it
+  /// picks. Otherwise the coordinate's value is the parameter's.
+  std::vector<SvmOptions> choices{};
+};
+
+struct SvcSearch {
+  /// What no axis sets. `probability` must be off.
+  SvmOptions base{};
+  /// One for each coordinate.
+  std::vector<SvmAxis> axes;
+  Metric metric = Metric::accuracy;
+  /// For Metric::f1.
+  Index positive_class = 1;
+  /// The working memory of all threads together. Fewer threads run if it cannot hold them all.
+  double memory_megabytes = 2048;
+
+  /// The options of a trial.
+  [[nodiscard]] SvmOptions options_at(std::span<const double> values) const;
+};
+
+/// Throws std::invalid_argument, with the first reason, if every candidate fails.
+[[nodiscard]] SearchResult search_svc(const SearchData& data, const SvcSearch& model,
+                                      const SearchOptions& options, const Execution& execution = {});
+
+/// What a candidate asks of a model.
+struct Candidate {
+  std::vector<double> values;
+  /// One for all folds, or one for each.
+  std::vector<Mask> masks;
+
+  [[nodiscard]] const Mask& mask_of(std::size_t fold) const { return masks[masks.size() > 1 ? fold : 0]; }
+};
+
+/// Scores each candidate on each fold.
+using CandidateScorer = std::function<std::vector<std::vector<FoldScore>>(const std::vector<Candidate>&)>;
+
+/// The same search over any model. Only ranked selection reads the values of `data.x` and the labels.
+[[nodiscard]] SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
+                                       const SearchOptions& options, const Execution& execution = {});
+
+}  // namespace swarmsvm

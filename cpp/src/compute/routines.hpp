@@ -1,0 +1,100 @@
+// The functions that exist once per instruction set. Only plain pointers and trivial structs cross
+// this boundary, so that the linker has no inline code to merge between the builds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace swarmsvm::compute {
+
+/// Points that form the columns of a kernel block are stored in panels of this many: feature f of
+/// column c is at `(c / kPanel * features + f) * kPanel + c % kPanel`.
+inline constexpr std::size_t kPanel = 16;
+
+/// Every other array that a routine reads or writes by column is padded to a multiple of this.
+inline constexpr std::size_t kPadding = 32;
+
+/// The SMO passes keep a row's index in the low bits of its score, which limits their length.
+inline constexpr std::size_t kMaxSmoRows = 4096;
+
+/// Added to a gradient to take its row out of a maximum or minimum. Finite, so that it can be
+/// tagged with an index.
+template <class Real>
+inline constexpr Real kBlocked = static_cast<Real>(sizeof(Real) == 4 ? 1e30 : 1e290);
+
+/// What a tile computes from two points x and z.
+enum class Formula : std::uint8_t {
+  squared_distance,  ///< |x - z|^2
+  gaussian,          ///< 2^(-|x - z|^2)
+  dot,               ///< x'z
+  polynomial,        ///< (x'z + offset)^degree
+  sigmoid,           ///< tanh(x'z + offset)
+};
+
+struct TileFormula {
+  Formula formula;
+  int degree;
+  double offset;
+  std::size_t features;
+};
+
+/// The state of an SMO run. `gradient + rise` is the gain per unit of raising a multiplier and
+/// `gradient + fall` the loss per unit of lowering it; -kBlocked and kBlocked forbid the move.
+template <class Real>
+struct SmoArrays {
+  Real* gradient;
+  const Real* rise;
+  const Real* fall;
+  const Real* diagonal;
+  std::size_t size;
+};
+
+template <class Real>
+struct Violation {
+  std::size_t top;  ///< The row with the largest `gradient + rise`.
+  Real bottom;      ///< The smallest `gradient + fall`.
+};
+
+template <class Real>
+struct Routines {
+  /// out[r][c] = formula(sources[r], column c). A value does not depend on the tile's shape.
+  void (*tile)(const TileFormula& formula, const Real* const* sources, std::size_t count,
+               const Real* panels, std::size_t columns, Real* const* out);
+
+  /// sums[c] += the sum over r of weights[r] * rows[r][c].
+  void (*add_rows)(const Real* const* rows, const double* weights, std::size_t count,
+                   std::size_t columns, double* sums);
+
+  /// Subtracts step * (raised - lowered) from the gradient and finds its extremes. `top` is exact
+  /// to 2^-11 of its distance from `reference`.
+  Violation<Real> (*smo_update)(const SmoArrays<Real>& state, Real step, const Real* raised,
+                                const Real* lowered, Real reference);
+
+  /// The row to lower that gains most together with raising the row whose kernel row is `row`,
+  /// whose diagonal is `self` and whose slope is `top`.
+  std::size_t (*smo_partner)(const SmoArrays<Real>& state, const Real* row, Real self, Real top,
+                             Real least_curvature);
+};
+
+/// Dense float64 algebra. A matrix is column-major, and a factor its lower triangle.
+struct Algebra {
+  /// Overwrites a symmetric matrix with its Cholesky factor; false if it is not positive definite.
+  bool (*cholesky)(double* matrix, std::size_t size);
+
+  /// x = L^-1 x, for an x whose entries before `first` are zero.
+  void (*solve_lower)(const double* factor, std::size_t size, std::size_t first, double* x);
+
+  /// x = L^-T x.
+  void (*solve_upper)(const double* factor, std::size_t size, double* x);
+
+  /// Removes from x its projection on `count` orthonormal columns, and returns its length.
+  double (*project_out)(const double* basis, std::size_t size, std::size_t count, double* x);
+};
+
+struct Table {
+  Routines<float> float32;
+  Routines<double> float64;
+  Algebra algebra;
+};
+
+}  // namespace swarmsvm::compute

@@ -1,0 +1,24 @@
+// Scores of predictions, as scikit-learn defines them.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "swarmsvm/matrix.hpp"
+#include "swarmsvm/metric.hpp"
+
+namespace swarmsvm {
+
+struct ScoredRow {
+  Index label;
+  Index predicted;
+  /// Larger for class 1 than for class 0. Only ROC AUC reads it.
+  double value;
+  double weight;
+};
+
+/// Throws std::invalid_argument where the metric is undefined. May reorder the rows.
+[[nodiscard]] double score_rows(Metric metric, std::span<ScoredRow> rows, std::size_t classes,
+                                Index positive_class);
+
+}  // namespace swarmsvm

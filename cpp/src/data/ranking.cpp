@@ -1,0 +1,144 @@
+#include "data/ranking.hpp"
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <functional>
+
+#include "compute/dispatch.hpp"
+#include "compute/panels.hpp"
+#include "data/columns.hpp"
+#include "data/eigen_views.hpp"
+#include "data/validation.hpp"
+#include "runtime/random.hpp"
+
+namespace swarmsvm {
+namespace {
+
+/// ReliefF looks at this many rows at most, which keeps its cost from growing with their square.
+constexpr std::size_t kMaxReliefRows = 2000;
+constexpr std::size_t kNeighbors = 10;
+
+/// Standardised, complete and one-hot encoded rows.
+struct Table {
+  MatrixView x;
+  std::span<const Index> rows;
+  std::span<const Index> labels;
+  std::span<const double> weights;
+  std::vector<OutputColumn> columns;
+
+  [[nodiscard]] auto width() const { return static_cast<Eigen::Index>(columns.size()); }
+  void read(Index row, double* out) const { transform_rows(x, {&row, 1}, columns, out); }
+};
+
+/// The share of each column's variance that lies between the classes: it orders as the F-score does.
+Eigen::ArrayXd explained_variance(const Table& table, Run& run) {
+  const Eigen::Index classes = std::ranges::max(table.labels) + 1;
+  Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(table.width(), classes);
+  Eigen::ArrayXd class_weights = Eigen::ArrayXd::Constant(classes, 1e-300);
+  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(table.width());
+  Eigen::ArrayXd values(table.width());
+  for (const Index row : table.rows) {
+    run.poll();
+    table.read(row, values.data());
+    const double weight = weight_of(table.weights, row);
+    sums.col(table.labels[row]) += weight * values;
+    squares += weight * values.square();
+    class_weights[table.labels[row]] += weight;
+  }
+  const Eigen::ArrayXd overall = sums.rowwise().sum().square() / class_weights.sum();
+  const Eigen::ArrayXd between = (sums.square().rowwise() / class_weights.transpose()).rowwise().sum();
+  return (between - overall) / (squares - overall + 1e-9 * class_weights.sum());
+}
+
+/// How much more each column differs between a row and its nearest rows of other classes than
+/// between it and its nearest rows of its own class (Kononenko, 1994).
+Eigen::ArrayXd relief(const Table& table, Run& run) {
+  std::vector<Index> rows(table.rows.begin(), table.rows.end());
+  if (rows.size() > kMaxReliefRows) {
+    Random(0).shuffle(rows);
+    rows.resize(kMaxReliefRows);
+  }
+  const std::size_t width = table.columns.size();
+  Eigen::ArrayXXf points(table.width(), static_cast<Eigen::Index>(rows.size()));
+  const auto point = [&](std::size_t i) { return points.col(static_cast<Eigen::Index>(i)); };
+  Eigen::ArrayXd values(table.width());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    table.read(rows[i], values.data());
+    point(i) = values.cast<float>();
+  }
+  std::vector<float> panels(compute::panel_size(rows.size(), width));
+  compute::fill_panels(rows.size(), width, panels.data(),
+                       [&](std::size_t i, std::size_t f) { return points.data()[i * width + f]; });
+
+  const compute::TileFormula formula{compute::Formula::squared_distance, 0, 0, width};
+  std::vector<float> distances(compute::padded(rows.size()));
+  std::vector<std::pair<float, Index>> nearest[2];  // Max-heaps, for misses and for hits.
+  Eigen::ArrayXd scores = Eigen::ArrayXd::Zero(table.width());
+  Eigen::ArrayXf differences(table.width());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    run.poll();
+    const float* const source = point(i).data();
+    float* const out = distances.data();
+    compute::routines<float>().tile(formula, &source, 1, panels.data(), rows.size(), &out);
+    for (Index j = 0; j < rows.size(); ++j) {
+      auto& heap = nearest[table.labels[rows[j]] == table.labels[rows[i]] ? 1 : 0];
+      if (j == i || (heap.size() == kNeighbors && distances[j] >= heap.front().first)) continue;
+      heap.emplace_back(distances[j], j);
+      std::ranges::push_heap(heap);
+      if (heap.size() <= kNeighbors) continue;
+      std::ranges::pop_heap(heap);
+      heap.pop_back();
+    }
+    for (auto& heap : nearest) {
+      if (heap.empty()) continue;
+      differences.setZero();
+      for (const auto& [distance, j] : heap) differences += (point(i) - point(j)).abs();
+      const double weight = weight_of(table.weights, rows[i]) / static_cast<double>(heap.size());
+      scores += (&heap == &nearest[0] ? weight : -weight) * differences.cast<double>();
+      heap.clear();
+    }
+  }
+  return scores;
+}
+
+std::vector<Index> descending_order(std::span<const double> scores) {
+  std::vector<Index> order = all_indices(scores.size());
+  std::ranges::stable_sort(order, std::greater{}, [&](Index column) { return scores[column]; });
+  return order;
+}
+
+}  // namespace
+
+Rankings rank_features(MatrixView x, std::span<const Index> categorical,
+                       std::span<const Index> labels, std::span<const double> weights,
+                       std::span<const Index> rows, Run& run) {
+  std::vector<Index> weighted_rows(rows.begin(), rows.end());
+  std::erase_if(weighted_rows, [&](Index row) { return weight_of(weights, row) == 0; });
+  const Preprocessing plan{.categorical = {categorical.begin(), categorical.end()},
+                           .numeric_steps = {Impute{}, Standardize{}},
+                           .final_steps = {}};
+  Table table{x, weighted_rows, labels, weights, {}};
+  for (const FittedColumn& column : fit_columns(x, plan, weighted_rows, {}, run)) {
+    if (column.variance > 1e-12) table.columns.push_back(column.output);
+  }
+
+  // A constant column has no output, and comes last. A categorical one counts as its best indicator.
+  const auto order_by = [&](const Eigen::ArrayXd& output_scores) {
+    std::vector<double> scores(x.columns, -1e300);
+    for (std::size_t o = 0; o < table.columns.size(); ++o) {
+      double& score = scores[table.columns[o].source];
+      score = std::max(score, output_scores[static_cast<Eigen::Index>(o)]);
+    }
+    return descending_order(scores);
+  };
+  Rankings rankings{order_by(explained_variance(table, run)), {}, order_by(relief(table, run))};
+  std::vector<double> summed_ranks(x.columns);
+  for (std::size_t rank = 0; rank < x.columns; ++rank) {
+    summed_ranks[rankings[0][rank]] -= static_cast<double>(rank);
+    summed_ranks[rankings[2][rank]] -= static_cast<double>(rank);
+  }
+  rankings[1] = descending_order(summed_ranks);
+  return rankings;
+}
+
+}  // namespace swarmsvm

@@ -1,0 +1,48 @@
+#include "models/voting.hpp"
+
+#include <cmath>
+
+namespace swarmsvm {
+
+std::vector<ClassPair> class_pairs(std::size_t classes) {
+  std::vector<ClassPair> pairs;
+  for (Index first = 0; first < classes; ++first) {
+    for (Index second = first + 1; second < classes; ++second) pairs.push_back({first, second});
+  }
+  return pairs;
+}
+
+void Ballot::reset(std::size_t rows, std::size_t classes) {
+  rows_ = rows;
+  classes_ = classes;
+  votes_.assign(rows * classes, 0.0);
+  confidence_.assign(rows * classes, 0.0);
+}
+
+void Ballot::add(ClassPair pair, const double* values) {
+  const std::size_t first = pair.first * rows_;
+  const std::size_t second = pair.second * rows_;
+  for (std::size_t row = 0; row < rows_; ++row) {
+    const double vote = values[row] > 0 ? 1 : 0;
+    votes_[first + row] += vote;
+    votes_[second + row] += 1 - vote;
+    confidence_[first + row] += values[row];
+    confidence_[second + row] -= values[row];
+  }
+}
+
+double Ballot::score(std::size_t row, std::size_t label) const {
+  const double sum = confidence(row, label);
+  return votes_[label * rows_ + row] + sum / (3 * (std::abs(sum) + 1));
+}
+
+Index Ballot::winner(std::size_t row, bool break_ties) const {
+  const auto merit = [&](std::size_t label) {
+    return break_ties && classes_ > 2 ? score(row, label) : votes_[label * rows_ + row];
+  };
+  Index best = 0;
+  for (Index label = 1; label < classes_; ++label) best = merit(label) > merit(best) ? label : best;
+  return best;
+}
+
+}  // namespace swarmsvm

@@ -1,0 +1,51 @@
+// Aligned, uninitialised memory that is allocated once and reused.
+#pragma once
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace swarmsvm {
+
+/// Pages cost nothing until they are written, so a buffer may be sized for the worst case.
+template <class T>
+class Buffer {
+ public:
+  /// Makes room for `size` elements. The old contents are lost.
+  T* reserve(std::size_t size) {
+    if (size <= capacity_) return data();
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    const std::size_t alignment = size * sizeof(T) >= 2 * huge_page ? huge_page : 64;
+    const std::size_t bytes = (size * sizeof(T) + alignment - 1) / alignment * alignment;
+    data_.reset();
+    capacity_ = 0;
+    data_.reset(static_cast<T*>(std::aligned_alloc(alignment, bytes)));
+    if (!data_) throw std::bad_alloc();
+    capacity_ = size;
+#ifdef __linux__
+    // Faulting in small pages would cost more than computing the kernel values that fill them.
+    if (alignment == huge_page) madvise(data(), bytes, MADV_HUGEPAGE);
+#endif
+    return data();
+  }
+
+  [[nodiscard]] T* data() { return data_.get(); }
+  [[nodiscard]] const T* data() const { return data_.get(); }
+  T& operator[](std::size_t i) { return data()[i]; }
+  const T& operator[](std::size_t i) const { return data()[i]; }
+
+ private:
+  struct Free {
+    void operator()(T* pointer) const { std::free(pointer); }
+  };
+
+  std::unique_ptr<T, Free> data_;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace swarmsvm

@@ -1,0 +1,41 @@
+// The library's one parallel loop, and its cancellation.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <thread>
+
+#include "swarmsvm/execution.hpp"
+
+namespace swarmsvm {
+
+/// The threads of one public call.
+class Run {
+ public:
+  explicit Run(const Execution& execution);
+
+  /// How many threads a loop started here would use: 1 inside another loop.
+  [[nodiscard]] std::size_t threads() const;
+
+  /// Throws if the call was cancelled. Long loops call it at least every few milliseconds.
+  void poll();
+
+  /// Calls body(item, worker) for each item, handing items out in order. `worker` is below
+  /// threads(), and no two calls share one at a time. The first exception ends the loop and is
+  /// rethrown.
+  void parallel_for(std::size_t items, const std::function<void(std::size_t, std::size_t)>& body);
+
+ private:
+  void run_team(std::size_t team, const std::function<void(std::size_t)>& work);
+
+  std::size_t threads_;
+  std::function<void()> heartbeat_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::chrono::steady_clock::time_point last_heartbeat_ = std::chrono::steady_clock::now();
+  std::atomic<bool> cancelled_ = false;
+  bool in_team_ = false;
+};
+
+}  // namespace swarmsvm

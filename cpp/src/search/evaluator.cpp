@@ -1,0 +1,79 @@
+#include "search/evaluator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/checks.hpp"
+
+namespace swarmsvm {
+
+Scorecard::Scorecard(std::size_t folds, double ceiling, std::optional<double> error_score)
+    : folds_(folds), ceiling_(std::fmax(ceiling, error_score.value_or(ceiling))), error_score_(error_score) {}
+
+void Scorecard::record(std::size_t fold, FoldScore score) {
+  if (!score.error.empty()) {
+    if (!error_score_) throw std::invalid_argument(score.error);
+    score.score = *error_score_;
+  }
+  sum_ += score.score;
+  converged_ = converged_ && score.converged;
+  folds_[fold] = std::move(score);
+  if (++recorded_ < folds_.size()) return;
+  // Summed in ascending order, candidates with the same scores tie exactly.
+  std::vector<double> scores;
+  for (const FoldScore& f : folds_) scores.push_back(f.score);
+  if (std::isnan(sum_)) return;
+  std::ranges::sort(scores);
+  sum_ = std::accumulate(scores.begin(), scores.end(), 0.0);
+}
+
+double Scorecard::best_mean() const {
+  const double rest = is_complete() ? 0 : ceiling_ * static_cast<double>(folds_.size() - recorded_);
+  return (sum_ + rest) / static_cast<double>(folds_.size());
+}
+
+bool Scorecard::settles(double needed_mean) const {
+  constexpr double rounding = 1e-9;  // A candidate that might tie is finished.
+  return is_complete() || best_mean() < needed_mean - rounding;
+}
+
+namespace {
+
+class ExternalEvaluator final : public Evaluator {
+ public:
+  explicit ExternalEvaluator(CandidateScorer scorer) : scorer_(std::move(scorer)) {}
+
+  void evaluate(const Batch& batch, Run& run) override {
+    // A few at a time, so that a grid shows progress and keeps to a time limit.
+    const std::size_t step = std::max<std::size_t>(20, 4 * run.threads());
+    for (std::size_t first = 0; first < batch.jobs.size(); first += step) {
+      if (first > 0 && batch.is_out_of_time()) return;
+      const auto jobs = batch.jobs.subspan(first, std::min(step, batch.jobs.size() - first));
+      std::vector<Candidate> candidates;
+      for (const Job& job : jobs) candidates.push_back(job.candidate);
+      const auto scores = scorer_(candidates);
+      for (std::size_t j = 0; j < jobs.size(); ++j) {
+        const std::size_t folds = jobs[j].card.folds().size();
+        require(scores.size() == jobs.size() && scores[j].size() == folds,
+                "The scorer must return a score for each candidate and fold.");
+        for (std::size_t fold = 0; fold < folds; ++fold) jobs[j].card.record(fold, scores[j][fold]);
+        batch.folds_done += folds;
+      }
+      run.poll();
+    }
+  }
+
+ private:
+  CandidateScorer scorer_;
+};
+
+}  // namespace
+
+SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
+                         const SearchOptions& options, const Execution& execution) {
+  ExternalEvaluator evaluator(scorer);
+  return run_search(evaluator, data, options, execution);
+}
+
+}  // namespace swarmsvm

@@ -1,0 +1,28 @@
+// Which folds of a candidate see the same kernel matrix.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "swarmsvm/search.hpp"
+
+namespace swarmsvm {
+
+/// The preprocessing of all columns, fitted on each fold's training rows.
+using FoldColumns = std::vector<std::vector<FittedColumn>>;
+
+[[nodiscard]] FoldColumns fit_fold_columns(const SearchData& data, Run& run);
+
+/// Folds whose features, scaling and gamma are exactly the same.
+struct FoldGroup {
+  std::vector<OutputColumn> columns;
+  Kernel kernel;
+  std::vector<std::size_t> folds;
+};
+
+/// The largest group comes first, and its folds are the first to be scored.
+[[nodiscard]] std::vector<FoldGroup> group_folds(const FoldColumns& fitted, const Candidate& candidate,
+                                                 const Kernel& kernel);
+
+}  // namespace swarmsvm

@@ -1,0 +1,37 @@
+// Spreads the folds of a generation over threads, with a result that does not depend on them.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "search/evaluator.hpp"
+
+namespace swarmsvm {
+
+/// Jobs that are scored together, fold by fold, because each can start from the one before.
+using Chain = std::vector<Job*>;
+
+struct FoldTask {
+  std::size_t chain;
+  /// Which of the chain's folds, in an order that the evaluator chooses from the chain alone.
+  std::size_t position;
+  std::size_t worker;
+  /// Set once the result can no longer be needed.
+  const std::atomic<bool>& is_needless;
+};
+
+struct FoldOutcome {
+  std::size_t fold;
+  /// One for each job of the chain.
+  std::vector<FoldScore> scores;
+};
+
+/// A thread keeps to one chain, whose kernel it has, and then takes the next. When none is left it
+/// helps with the later folds of a running one. Outcomes count strictly in order of position, and
+/// those past the point where a chain was settled are dropped.
+void run_chains(std::span<const Chain> chains, const Batch& batch, std::size_t workers, Run& run,
+                const std::function<FoldOutcome(const FoldTask&)>& score_fold);
+
+}  // namespace swarmsvm

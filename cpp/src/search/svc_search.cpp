@@ -1,0 +1,160 @@
+// search_svc: chains the candidates, and divides the memory among the threads.
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <tuple>
+
+#include "data/validation.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/machine.hpp"
+#include "search/svc_worker.hpp"
+#include "swarmsvm/errors.hpp"
+
+namespace swarmsvm {
+namespace {
+
+/// Each job of a chain holds the votes of the test rows.
+constexpr std::size_t kMaxChain = 32;
+
+SvmOptions with_number(SvmParameter parameter, double value) {
+  SvmOptions options;
+  options.c = options.tolerance = options.kernel.gamma = options.kernel.coef0 = value;
+  options.kernel.gamma_rule = GammaRule::given;
+  options.max_iterations = static_cast<std::int64_t>(std::clamp(value, -2.0, 1e18));
+  options.kernel.degree = static_cast<int>(std::clamp(value, -1.0, 1e9));
+  using enum SvmParameter;
+  require(parameter == c || parameter == gamma || parameter == coef0 || parameter == degree ||
+              parameter == tolerance || parameter == max_iterations,
+          "An axis without choices must set a numeric parameter.");
+  return options;
+}
+
+void copy_parameter(SvmParameter parameter, const SvmOptions& from, SvmOptions& to) {
+  switch (parameter) {
+    using enum SvmParameter;
+    case c: to.c = from.c; break;
+    case gamma:
+      to.kernel.gamma_rule = from.kernel.gamma_rule;
+      to.kernel.gamma = from.kernel.gamma;
+      break;
+    case kernel: to.kernel.type = from.kernel.type; break;
+    case degree: to.kernel.degree = from.kernel.degree; break;
+    case coef0: to.kernel.coef0 = from.kernel.coef0; break;
+    case tolerance: to.tolerance = from.tolerance; break;
+    case max_iterations: to.max_iterations = from.max_iterations; break;
+    case shrinking: to.shrinking = from.shrinking; break;
+    case class_weights:
+      to.class_weights = from.class_weights;
+      to.balance_classes = from.balance_classes;
+      break;
+    case break_ties: to.break_ties = from.break_ties; break;
+    case all: to = from; break;
+  }
+}
+
+class SvcEvaluator final : public Evaluator {
+ public:
+  SvcEvaluator(const SearchData& data, const SvcSearch& model) : context_{data, model} {}
+
+  [[nodiscard]] double ceiling() const override { return 1; }
+
+  void prepare(Run& run) override {
+    const SearchData& data = context_.data;
+    const SvcSearch& model = context_.model;
+    const std::size_t classes = context_.classes = check_labels(data.labels, data.x.rows);
+    check_class_count(classes);
+    require(classes == 2 || (model.metric != Metric::roc_auc && model.metric != Metric::f1),
+            "The scores 'roc_auc' and 'f1' need 2 classes; got ", classes, ". Try 'f1_macro'.");
+    require(model.positive_class < classes, "The positive class must be below ", classes, ".");
+    require_positive("max_memory", model.memory_megabytes);
+    context_.fold_columns = fit_fold_columns(data, run);
+    for (const auto& columns : context_.fold_columns) {
+      context_.widest = std::max(context_.widest, columns.size());
+    }
+
+    std::size_t test_rows = 0;
+    for (const Fold& fold : data.folds) test_rows = std::max(test_rows, fold.test.size());
+    const double least = solver_bytes(data.x.rows, context_.widest) +
+                         8 * static_cast<double>(data.x.rows * context_.widest) +
+                         16 * static_cast<double>(kMaxChain * test_rows * classes);
+    const double budget = std::min(model.memory_megabytes * kMegabyte, usable_memory_bytes());
+    if (least > budget) {
+      throw OutOfMemory(join("One thread of this search needs about ", std::ceil(least / kMegabyte),
+                             " MB, and it may use ", std::floor(budget / kMegabyte),
+                             " MB. Raise max_memory, or search on fewer rows or features."));
+    }
+    const std::size_t workers = std::min(run.threads(), static_cast<std::size_t>(budget / least));
+    context_.cache_bytes = budget / static_cast<double>(workers) - least;
+    for (std::size_t w = 0; w < workers; ++w) workers_.emplace_back(context_);
+  }
+
+  void evaluate(const Batch& batch, Run& run) override {
+    const std::vector<Chain> chains = form_chains(batch);
+    for (SvcWorker& worker : workers_) worker.forget_chain();
+    run_chains(chains, batch, workers_.size(), run, [&](const FoldTask& task) {
+      return workers_[task.worker].score(chains[task.chain], task, run);
+    });
+  }
+
+ private:
+  /// In a grid, candidates that differ only in C share their kernel and start from each other. In a
+  /// swarm, a score would then depend on which other candidates were abandoned, so each runs alone.
+  [[nodiscard]] std::vector<Chain> form_chains(const Batch& batch) const {
+    const auto options_of = [&](const Job* job) { return context_.model.options_at(job->candidate.values); };
+    std::vector<Chain> chains;
+    std::vector<std::optional<SvmOptions>> shared;
+    for (Job& job : batch.jobs) {
+      std::optional<SvmOptions> options = options_of(&job);
+      // An iteration limit counts from a cold start, as in the refit.
+      if (batch.is_exhaustive && options->c > 0 && options->c < 1e15 && options->max_iterations < 0) {
+        options->c = 1;
+      } else {
+        options.reset();
+      }
+      std::size_t chain = options ? 0 : chains.size();
+      while (chain < chains.size() && (shared[chain] != options || chains[chain].size() == kMaxChain ||
+                                       chains[chain][0]->candidate.masks != job.candidate.masks)) {
+        ++chain;
+      }
+      if (chain == chains.size()) {
+        chains.emplace_back();
+        shared.push_back(std::move(options));
+      }
+      chains[chain].push_back(&job);
+    }
+    for (Chain& chain : chains) {
+      std::ranges::stable_sort(chain, {}, [&](const Job* job) { return options_of(job).c; });
+    }
+    return chains;
+  }
+
+  SvcSearchContext context_;
+  std::deque<SvcWorker> workers_;
+};
+
+}  // namespace
+
+SvmOptions SvcSearch::options_at(std::span<const double> values) const {
+  require(values.size() == axes.size(), "The search must have an axis for each of its ",
+          values.size(), " coordinates; got ", axes.size(), ".");
+  SvmOptions options = base;
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    const auto& [parameter, choices] = axes[a];
+    if (choices.empty()) {
+      copy_parameter(parameter, with_number(parameter, values[a]), options);
+      continue;
+    }
+    require_between("The number of a choice", values[a], 0, static_cast<double>(choices.size() - 1));
+    copy_parameter(parameter, choices[static_cast<std::size_t>(values[a])], options);
+  }
+  require(!options.probability, "A native search scores votes: switch probability off.");
+  return options;
+}
+
+SearchResult search_svc(const SearchData& data, const SvcSearch& model, const SearchOptions& options,
+                        const Execution& execution) {
+  SvcEvaluator evaluator(data, model);
+  return run_search(evaluator, data, options, execution);
+}
+
+}  // namespace swarmsvm

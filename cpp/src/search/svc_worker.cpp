@@ -1,0 +1,187 @@
+#include "search/svc_worker.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+#include "compute/dispatch.hpp"
+#include "data/eigen_views.hpp"
+#include "data/validation.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/stopwatch.hpp"
+
+namespace swarmsvm {
+namespace {
+
+/// Of a worker's cache, the share for training blocks. The rest is for the test rows' block.
+constexpr double kTrainingShare = 0.8;
+
+}  // namespace
+
+FoldOutcome SvcWorker::score(const Chain& chain, const FoldTask& task, Run& run) {
+  const Stopwatch stopwatch;
+  if (chain_ != task.chain) {
+    options_.clear();
+    for (const Job* job : chain) options_.push_back(context_->model.options_at(job->candidate.values));
+    groups_ = group_folds(context_->fold_columns, chain[0]->candidate, options_[0].kernel);
+    chain_ = task.chain;
+    group_ = nullptr;
+  }
+  std::size_t position = task.position;
+  auto group = groups_.begin();
+  for (; position >= group->folds.size(); ++group) position -= group->folds.size();
+  FoldOutcome outcome{group->folds[position], std::vector<FoldScore>(chain.size())};
+  const Fold& fold = context_->data.folds[outcome.fold];
+
+  try {
+    for (const SvmOptions& options : options_) check_options(options, context_->classes);
+    if (group_ != &*group) load_group(*group);
+    load_fold(fold, options_[0]);
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) solve_pair(pair, task, outcome.scores, run);
+    const double fit_seconds = stopwatch.seconds();
+    for (std::size_t j = 0; j < chain.size(); ++j) {
+      const Stopwatch scoring;
+      outcome.scores[j].score = score_ballot(fold, ballots_[j]);
+      outcome.scores[j].score_seconds = scoring.seconds();
+      outcome.scores[j].fit_seconds = fit_seconds / static_cast<double>(chain.size());
+    }
+  } catch (const std::invalid_argument& error) {
+    std::ranges::fill(outcome.scores, FoldScore{.error = error.what()});
+  }
+  return outcome;
+}
+
+void SvcWorker::load_group(const FoldGroup& group) {
+  group_ = nullptr;
+  const SearchData& data = context_->data;
+  require(!group.columns.empty(), "The selected features have no values in a fold's training rows.");
+  std::vector<Index> sources;
+  for (const OutputColumn& column : group.columns) {
+    if (sources.empty() || sources.back() != column.source) sources.push_back(column.source);
+  }
+  if (sources != sources_) distinct_.assign(data.x, sources, data.labels);
+  sources_ = std::move(sources);
+
+  const auto first_rows = distinct_.first_rows();
+  const std::size_t width = group.columns.size();
+  transform_rows(data.x, first_rows, group.columns, points_.reserve(first_rows.size() * width));
+  const MatrixView points{points_.data(), first_rows.size(), width};
+  check_finite(points);
+  space_.assign(points, group.kernel);
+
+  std::vector<std::uint8_t> is_used(first_rows.size());
+  for (const std::size_t fold : group.folds) {
+    for (const Index row : data.folds[fold].train) is_used[distinct_.of_row(row)] = 1;
+  }
+  training_points_.resize(context_->classes);
+  for (auto& list : training_points_) list.clear();
+  for (Index point = 0; point < is_used.size(); ++point) {
+    if (is_used[point] != 0) training_points_[data.labels[first_rows[point]]].push_back(point);
+  }
+  if (pairs_.empty()) {
+    pairs_ = class_pairs(context_->classes);
+    // Judged on all rows, so that it holds for every candidate and the blocks' memory stays bounded.
+    std::vector<std::size_t> sizes(context_->classes);
+    for (const Index label : data.labels) ++sizes[label];
+    double bytes = 0;
+    for (const auto [a, b] : pairs_) bytes += block_bytes(sizes[a] + sizes[b], context_->widest);
+    keeps_every_pair_ = bytes <= kTrainingShare * context_->cache_bytes;
+    blocks_.resize(keeps_every_pair_ ? pairs_.size() : 1);
+  }
+  pair_in_block_.assign(blocks_.size(), std::nullopt);
+  group_ = &group;
+}
+
+void SvcWorker::load_fold(const Fold& fold, const SvmOptions& options) {
+  const SearchData& data = context_->data;
+  const auto first_rows = distinct_.first_rows();
+  std::vector<double> class_sizes(context_->classes);
+  costs_.assign(first_rows.size(), 0.0);
+  for (const Index row : fold.train) {
+    const double weight = weight_of(data.fit_weights, row);
+    costs_[distinct_.of_row(row)] += weight;
+    class_sizes[data.labels[row]] += weight > 0 ? 1 : 0;
+  }
+  const std::vector<double> factors = class_factors(options, class_sizes);
+  for (std::size_t p = 0; p < costs_.size(); ++p) costs_[p] *= factors[data.labels[first_rows[p]]];
+  is_trained_.resize(context_->classes);
+  for (std::size_t c = 0; c < factors.size(); ++c) is_trained_[c] = class_sizes[c] * factors[c] > 0;
+  check_class_count(static_cast<std::size_t>(std::ranges::count(is_trained_, true)));
+
+  constexpr Index absent = std::numeric_limits<Index>::max();
+  test_points_.clear();
+  test_column_.assign(first_rows.size(), absent);
+  for (const Index row : fold.test) {
+    const Index point = distinct_.of_row(row);
+    if (test_column_[point] != absent) continue;
+    test_column_[point] = static_cast<Index>(test_points_.size());
+    test_points_.push_back(point);
+  }
+  const bool is_read_again = options_.size() > 1 || pairs_.size() > 1;
+  test_block_.assign(space_, all_indices(first_rows.size()), test_points_,
+                     is_read_again ? (1 - kTrainingShare) * context_->cache_bytes : 0);
+  ballots_.resize(options_.size());
+  for (Ballot& ballot : ballots_) ballot.reset(test_points_.size(), context_->classes);
+}
+
+KernelBlock& SvcWorker::block_of_pair(std::size_t pair) {
+  const std::size_t slot = keeps_every_pair_ ? pair : 0;
+  if (pair_in_block_[slot] != pair) {
+    pair_points_ = training_points_[pairs_[pair].first];
+    const auto& negatives = training_points_[pairs_[pair].second];
+    pair_points_.insert(pair_points_.end(), negatives.begin(), negatives.end());
+    blocks_[slot].assign(space_, pair_points_, pair_points_,
+                         useful_cache_bytes(pair_points_.size(), space_.features(),
+                                            kTrainingShare * context_->cache_bytes));
+    pair_in_block_[slot] = pair;
+  }
+  return blocks_[slot];
+}
+
+/// Rows of the block that this fold does not train on have no room between their bounds.
+void SvcWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores,
+                           Run& run) {
+  const auto [first, second] = pairs_[pair];
+  if (!is_trained_[first] || !is_trained_[second]) return;
+  KernelBlock& block = block_of_pair(pair);
+  SolverOptions solver_settings = solver_options(options_[0]);
+  solver_settings.give_up = &task.is_needless;
+  for (std::size_t j = 0; j < options_.size(); ++j) {
+    if (j == 0) {
+      pose_pair(block.points(), training_points_[first].size(), costs_, options_[0].c, problem_);
+    } else {
+      problem_.scale_bounds(options_[j].c / options_[j - 1].c);
+    }
+    const SolverOutcome outcome = solver_.solve(block, problem_, solver_settings, run);
+    scores[j].converged = scores[j].converged && outcome.termination == Termination::converged;
+    vote(pairs_[pair], block, ballots_[j], run);
+  }
+}
+
+void SvcWorker::vote(ClassPair pair, KernelBlock& block, Ballot& ballot, Run& run) {
+  terms_.clear();
+  for (std::size_t i = 0; i < problem_.dual.size(); ++i) terms_.add(block.points()[i], problem_.dual.beta[i]);
+  values_.assign(compute::padded(test_points_.size()), 0.0);
+  if (problem_.precision == Precision::float32) {
+    test_block_.in<float>().add_rows(terms_, values_, run);
+  } else {
+    test_block_.in<double>().add_rows(terms_, values_, run);
+  }
+  as_array(values_) += find_bias(problem_.dual);
+  ballot.add(pair, values_.data());
+}
+
+double SvcWorker::score_ballot(const Fold& fold, const Ballot& ballot) {
+  const SearchData& data = context_->data;
+  scored_.clear();
+  for (const Index row : fold.test) {
+    const Index column = test_column_[distinct_.of_row(row)];
+    scored_.push_back({.label = data.labels[row],
+                       .predicted = ballot.winner(column, options_[0].break_ties),
+                       .value = ballot.confidence(column, 1),
+                       .weight = weight_of(data.score_weights, row)});
+  }
+  return score_rows(context_->model.metric, scored_, context_->classes, context_->model.positive_class);
+}
+
+}  // namespace swarmsvm

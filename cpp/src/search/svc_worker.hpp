@@ -1,0 +1,84 @@
+// One thread's share of an SVC search.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "data/distinct_rows.hpp"
+#include "data/metrics.hpp"
+#include "models/svc_problem.hpp"
+#include "models/voting.hpp"
+#include "search/fold_plan.hpp"
+#include "search/scheduler.hpp"
+
+namespace swarmsvm {
+
+/// What all workers of a search read.
+struct SvcSearchContext {
+  const SearchData& data;
+  const SvcSearch& model;
+  std::size_t classes = 0;
+  FoldColumns fold_columns{};
+  /// The most columns that a fold has after preprocessing.
+  std::size_t widest = 0;
+  /// What each worker may spend on kernel values beyond those that the solver needs.
+  double cache_bytes = 0;
+};
+
+/// Keeps the kernel of the last fold for the next. What it keeps saves time and changes no result.
+class SvcWorker {
+ public:
+  explicit SvcWorker(const SvcSearchContext& context) : context_(&context) {}
+
+  /// Chains are numbered anew in each generation.
+  void forget_chain() { chain_.reset(); }
+
+  /// The chain's jobs differ only in C, which ascends.
+  FoldOutcome score(const Chain& chain, const FoldTask& task, Run& run);
+
+ private:
+  void load_group(const FoldGroup& group);
+  void load_fold(const Fold& fold, const SvmOptions& options);
+  [[nodiscard]] KernelBlock& block_of_pair(std::size_t pair);
+  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, Run& run);
+  void vote(ClassPair pair, KernelBlock& block, Ballot& ballot, Run& run);
+  [[nodiscard]] double score_ballot(const Fold& fold, const Ballot& ballot);
+
+  const SvcSearchContext* context_;
+
+  // Of the chain.
+  std::optional<std::size_t> chain_;
+  std::vector<SvmOptions> options_;
+  std::vector<FoldGroup> groups_;
+
+  // Of the fold group. A point is a distinct row.
+  const FoldGroup* group_ = nullptr;
+  std::vector<Index> sources_;
+  DistinctRows distinct_;
+  Buffer<double> points_;
+  KernelSpace space_;
+  std::vector<std::vector<Index>> training_points_;  ///< By class, over all folds of the group.
+  std::vector<ClassPair> pairs_;
+  bool keeps_every_pair_ = false;
+  std::deque<KernelBlock> blocks_;
+  std::vector<std::optional<std::size_t>> pair_in_block_;
+
+  // Of the fold.
+  std::vector<double> costs_;
+  std::vector<bool> is_trained_;  ///< By class.
+  std::vector<Index> test_points_;
+  std::vector<Index> test_column_;  ///< By point.
+  KernelBlock test_block_;
+  std::vector<Ballot> ballots_;  ///< By job.
+
+  std::vector<Index> pair_points_;
+  DualProblem problem_;
+  DualSolver solver_;
+  RowWeights terms_;
+  std::vector<double> values_;
+  std::vector<ScoredRow> scored_;
+};
+
+}  // namespace swarmsvm

@@ -1,0 +1,63 @@
+// Shrinking and working sets: which rows SMO sees at a time.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "solvers/dual.hpp"
+#include "solvers/kernel_rows.hpp"
+#include "solvers/smo.hpp"
+
+namespace swarmsvm {
+
+struct SolverOptions {
+  /// The largest gap that counts as optimal.
+  double tolerance = 1e-3;
+  /// SMO steps; negative for no limit but the solver's own test for a stall.
+  std::int64_t max_steps = -1;
+  bool shrinking = true;
+  /// If given and set, the solver stops soon: the caller has lost interest.
+  const std::atomic<bool>* give_up = nullptr;
+};
+
+/// How much of a square block on `rows` points the solver needs in the cache: all of it, or none.
+[[nodiscard]] bool needs_whole_block(std::size_t rows, std::size_t features);
+
+/// Solves a problem by solving parts of it: the rows that may still move if they are few enough,
+/// else the worst violators. A part is a compact copy, solved the same way, down to a size that SMO
+/// takes directly. After each part, the rows that moved update the float64 gradient in one pass.
+template <class Real>
+class Decomposition {
+ public:
+  /// Adds the steps taken to `steps`. Stops early at the step limit, at a stall, or where rounding
+  /// errors in Real exceed the gap. `norm` is that of the starting point in the kernel's space.
+  void solve(KernelRows<Real>& kernel, Dual& dual, const SolverOptions& options, std::int64_t& steps,
+             Run& run);
+
+ private:
+  struct Level {
+    std::vector<Index> chosen;
+    KernelRows<Real> part_kernel;
+    Dual part;
+    std::vector<double> beta_before;
+    RowWeights moves;
+  };
+
+  void descend(KernelRows<Real>& kernel, Dual& dual, double tolerance, std::size_t depth);
+  void choose_rows(const Dual& dual, Extremes extremes, std::size_t features,
+                   std::vector<Index>& chosen);
+  [[nodiscard]] bool must_stop() const;
+
+  SolverOptions options_;
+  Run* run_ = nullptr;
+  std::int64_t steps_ = 0;
+  std::int64_t stall_at_ = 0;
+  std::deque<Level> levels_;
+  std::vector<std::pair<double, Index>> ranked_[2];
+  Smo<Real> smo_;
+};
+
+}  // namespace swarmsvm

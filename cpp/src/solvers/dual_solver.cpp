@@ -1,0 +1,90 @@
+#include "solvers/dual_solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/eigen_views.hpp"
+#include "solvers/tune.hpp"
+
+namespace swarmsvm {
+
+void DualProblem::start_at_zero() {
+  std::ranges::fill(dual.beta, 0.0);
+  std::ranges::copy(target, dual.gradient.begin());
+  precision = Precision::float32;
+}
+
+void DualProblem::scale_bounds(double factor) {
+  std::size_t bounded = 0;
+  std::size_t free = 0;
+  for (std::size_t i = 0; i < dual.size(); ++i) {
+    free += dual.is_free(i);
+    bounded += dual.beta[i] != 0 && !dual.is_free(i);
+  }
+  as_array(dual.lower) *= factor;
+  as_array(dual.upper) *= factor;
+  // Multipliers on a bound tend to stay on it, and free ones to keep their size.
+  if (factor >= 1 && bounded <= TUNE(SCALEIF, 0.2) * free) return;
+  as_array(dual.beta) *= factor;
+  for (std::size_t i = 0; i < dual.size(); ++i) {
+    dual.gradient[i] = target[i] - factor * (target[i] - dual.gradient[i]);
+  }
+}
+
+double DualProblem::norm() const {
+  const auto gradient = as_array(std::span(dual.gradient).first(dual.size()));
+  return std::sqrt(std::abs((as_array(dual.beta) * (as_array(target) - gradient)).sum()));
+}
+
+double useful_cache_bytes(std::size_t rows, std::size_t features, double allowance) {
+  const double whole = KernelBlock::bytes_for(rows, rows);
+  if (needs_whole_block(rows, features)) return whole;
+  return features >= TUNE(CACHED, 1) ? std::min(whole, allowance) : 0;
+}
+
+double block_bytes(std::size_t rows, std::size_t features) {
+  return KernelBlock::bytes_for(rows, rows + features + 8);
+}
+
+double solver_bytes(std::size_t rows, std::size_t features) {
+  const auto n = static_cast<double>(rows);
+  const auto d = static_cast<double>(features);
+  // The points, their panels and the vectors over them; each shrunken copy has at most half the rows.
+  const double linear = n * (3 * KernelBlock::kBytesPerValue * d + 400);
+  // The blocks that SMO works on, and the two matrices of a Newton step.
+  const double side = std::min(n, 1024.0) + 32;
+  return linear + side * side * (3 * KernelBlock::kBytesPerValue + 2 * sizeof(double));
+}
+
+/// Returns whether the tolerance was met, by a gradient that can be trusted at that tolerance.
+template <class Real>
+bool DualSolver::solve_in(KernelBlock& kernel, DualProblem& problem, const SolverOptions& options,
+                          std::int64_t& steps, Run& run) {
+  Dual& dual = problem.dual;
+  KernelRows<Real>& rows = kernel.in<Real>();
+  if (problem.precision != kPrecisionOf<Real>) {
+    terms_.clear();
+    for (std::size_t i = 0; i < dual.size(); ++i) terms_.add(i, -dual.beta[i]);
+    std::ranges::copy(problem.target, dual.gradient.begin());
+    rows.add_rows(terms_, dual.gradient, run);
+    problem.precision = kPrecisionOf<Real>;
+  }
+  std::get<Decomposition<Real>>(decompositions_).solve(rows, dual, options, steps, run);
+  const double error = kernel.space().rounding_error<Real>(kernel.points(), dual.beta, problem.norm());
+  return find_extremes(dual).gap() <= options.tolerance && TUNE(TRUST, 2) * error <= options.tolerance;
+}
+
+SolverOutcome DualSolver::solve(KernelBlock& kernel, DualProblem& problem,
+                                const SolverOptions& options, Run& run) {
+  std::int64_t steps = 0;
+  const auto is_capped = [&] { return options.max_steps >= 0 && steps >= options.max_steps; };
+  const auto is_unwanted = [&] { return options.give_up != nullptr && *options.give_up; };
+  if (kernel.space().fits_float32() && problem.precision != Precision::float64) {
+    if (solve_in<float>(kernel, problem, options, steps, run)) return {Termination::converged, steps};
+    if (is_capped() || is_unwanted()) return {Termination::iteration_limit, steps};
+  }
+  if (solve_in<double>(kernel, problem, options, steps, run)) return {Termination::converged, steps};
+  return {is_capped() ? Termination::iteration_limit : Termination::stalled, steps};
+}
+
+}  // namespace swarmsvm

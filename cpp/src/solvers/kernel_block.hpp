@@ -1,0 +1,66 @@
+// A block of a kernel matrix, in whichever precision is asked for.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "compute/dispatch.hpp"
+#include "solvers/kernel_rows.hpp"
+
+namespace swarmsvm {
+
+enum class Precision : std::uint8_t { float32, float64 };
+
+template <class Real>
+inline constexpr Precision kPrecisionOf =
+    sizeof(Real) == sizeof(float) ? Precision::float32 : Precision::float64;
+
+class KernelBlock {
+ public:
+  /// `cache_bytes` is for both precisions together.
+  void assign(const KernelSpace& space, std::span<const Index> rows, std::span<const Index> columns,
+              double cache_bytes) {
+    space_ = &space;
+    rows_.assign(rows.begin(), rows.end());
+    columns_.assign(columns.begin(), columns.end());
+    cache_bytes_ = cache_bytes;
+    std::get<Lazy<float>>(blocks_).is_ready = false;
+    std::get<Lazy<double>>(blocks_).is_ready = false;
+  }
+
+  [[nodiscard]] const KernelSpace& space() const { return *space_; }
+  [[nodiscard]] std::span<const Index> points() const { return rows_; }
+
+  template <class Real>
+  [[nodiscard]] KernelRows<Real>& in() {
+    auto& [block, is_ready] = std::get<Lazy<Real>>(blocks_);
+    if (!is_ready) block.assign(*space_, rows_, columns_, cache_bytes_ * sizeof(Real) / kBytesPerValue);
+    is_ready = true;
+    return block;
+  }
+
+  /// What a cached value takes in both precisions.
+  static constexpr double kBytesPerValue = sizeof(float) + sizeof(double);
+
+  /// The cache that holds a whole block.
+  [[nodiscard]] static double bytes_for(std::size_t rows, std::size_t columns) {
+    return kBytesPerValue * static_cast<double>(rows + 1) * static_cast<double>(compute::padded(columns));
+  }
+
+ private:
+  template <class Real>
+  struct Lazy {
+    KernelRows<Real> block;
+    bool is_ready = false;
+  };
+
+  const KernelSpace* space_ = nullptr;
+  std::vector<Index> rows_;
+  std::vector<Index> columns_;
+  double cache_bytes_ = 0;
+  std::tuple<Lazy<float>, Lazy<double>> blocks_;
+};
+
+}  // namespace swarmsvm

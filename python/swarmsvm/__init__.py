@@ -1,0 +1,22 @@
+"""Fast support vector machines, and swarms that tune them and select their features."""
+
+from swarmsvm import optimize, papers
+from swarmsvm._core import available_threads, set_vector_level, vector_level, vector_levels
+from swarmsvm._encoder import TableEncoder
+from swarmsvm._svc import SVC
+from swarmsvm.search import ColumnSelector, SwarmSearchCV
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "SVC",
+    "ColumnSelector",
+    "SwarmSearchCV",
+    "TableEncoder",
+    "available_threads",
+    "optimize",
+    "papers",
+    "set_vector_level",
+    "vector_level",
+    "vector_levels",
+]

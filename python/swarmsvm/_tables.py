@@ -1,0 +1,134 @@
+"""Raw tables as numbers: a category becomes a code, and a gap becomes NaN."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_array
+
+from swarmsvm import _checks
+
+Floats = NDArray[np.float64]
+#: The sorted names of each column's categories, or None for a numeric column. "" names a gap.
+Categories = list[NDArray[np.str_] | None]
+
+
+@dataclass(frozen=True)
+class Column:
+    values: NDArray[Any]
+    is_typed_categorical: bool = False
+
+
+def as_table(X: Any) -> Any:
+    """Return a data frame as it is, and anything else as a two-dimensional array."""
+    if nw.dependencies.is_into_dataframe(X):
+        if 0 in X.shape:
+            raise ValueError(f"X must have at least 1 row and 1 column; got the shape {X.shape}.")
+        return X
+    # NumPy would turn the numbers of a mixed list into text.
+    dtype = object if isinstance(X, (list, tuple)) else None
+    return check_array(X, dtype=dtype, ensure_all_finite=False)
+
+
+def _frame_column(series: "nw.Series[Any]") -> Column:
+    if series.dtype.is_numeric():
+        return Column(series.cast(nw.Float64).to_numpy())
+    gaps = series.is_null().to_numpy()
+    if series.dtype in (nw.Datetime, nw.Date):
+        return Column(series.dt.timestamp("ms").cast(nw.Float64).to_numpy())
+    values = np.fromiter(series.to_list(), dtype=object, count=len(series))
+    return Column(np.where(gaps, np.array(None), values), series.dtype in (nw.Categorical, nw.Enum))
+
+
+def split_columns(table: Any) -> list[Column]:
+    if isinstance(table, np.ndarray):
+        return [Column(values) for values in table.T]
+    return [_frame_column(series) for series in nw.from_native(table).iter_columns()]
+
+
+def _name(value: Any, markers: Collection[str]) -> str:
+    """Name a cell so that 1, 1.0 and "1" agree, as a column's type can change between files."""
+    if isinstance(value, (Real, np.bool_)):
+        number = float(value)
+        return "" if np.isnan(number) else str(int(value)) if number.is_integer() else repr(number)
+    text = "" if value is None else str(value).strip()
+    return "" if text in markers or text == "<NA>" else text
+
+
+def _distinct_names(column: Column, markers: Collection[str]) -> tuple[list[str], NDArray[np.intp]]:
+    """Return a name for each distinct cell, and the position of each row's."""
+    if column.values.dtype != object:
+        distinct, positions = np.unique(column.values, return_inverse=True)
+        return [_name(value, markers) for value in distinct.tolist()], positions
+    seen: dict[Any, int] = {}
+    try:
+        positions = np.array([seen.setdefault(value, len(seen)) for value in column.values])
+    except TypeError as error:
+        raise TypeError(f"Each argument must be a string or a number: {error}") from error
+    return [_name(value, markers) for value in seen], positions
+
+
+def _numbers(column: Column, markers: Collection[str]) -> Floats:
+    """Raise ValueError if a cell is neither a number nor a gap."""
+    if column.values.dtype.kind in "biuf":
+        return column.values.astype(np.float64, copy=False)
+    names, positions = _distinct_names(column, markers)
+    return np.array([float(name or "nan") for name in names])[positions]
+
+
+def _is_numeric(column: Column, markers: Collection[str]) -> bool:
+    try:
+        _numbers(column, markers)
+    except ValueError:
+        return False
+    return not column.is_typed_categorical
+
+
+def named_columns(named: Any, table: Any) -> NDArray[np.bool_]:
+    """Turn column names, positions or a mask into a mask."""
+    count = table.shape[1]
+    mask = np.zeros(count, dtype=bool)
+    allowed = f"None, or a list of column names, positions below {count} or {count} booleans"
+    if named is None:
+        return mask
+    if isinstance(named, str) or not isinstance(named, Collection):
+        _checks.refuse("categorical_features", named, allowed)
+    names = list(getattr(table, "columns", ()))
+    try:
+        mask[[names.index(key) if isinstance(key, str) else key for key in named]] = True
+    except (ValueError, IndexError):
+        _checks.refuse("categorical_features", named, allowed)
+    return mask
+
+
+def find_categories(
+    columns: Sequence[Column], named: NDArray[np.bool_], markers: Collection[str]
+) -> Categories:
+    return [
+        np.unique(_distinct_names(column, markers)[0])
+        if is_named or not _is_numeric(column, markers)
+        else None
+        for column, is_named in zip(columns, named, strict=True)
+    ]
+
+
+def to_codes(columns: Sequence[Column], categories: Categories, markers: Collection[str]) -> Floats:
+    """A category that is not listed gets the code -1."""
+    codes = np.empty((len(columns[0].values), len(columns)))
+    for j, (column, known) in enumerate(zip(columns, categories, strict=True)):
+        if known is None:
+            try:
+                codes[:, j] = _numbers(column, markers)
+            except ValueError as error:
+                raise ValueError(f"Column {j} held numbers in fit, but now: {error}.") from error
+        else:
+            names, positions = _distinct_names(column, markers)
+            code_of = {name: code for code, name in enumerate(known.tolist())}
+            codes[:, j] = np.array([code_of.get(name, -1) for name in names])[positions]
+    if np.isinf(codes).any():
+        raise ValueError(f"Input X contains infinity, in column {np.isinf(codes).any(0).argmax()}.")
+    return codes

@@ -1,0 +1,7 @@
+"""Tuning and feature selection by cross-validation."""
+
+from swarmsvm.search._columns import ColumnSelector
+from swarmsvm.search._results import Progress
+from swarmsvm.search._search import SwarmSearchCV
+
+__all__ = ["ColumnSelector", "Progress", "SwarmSearchCV"]

@@ -1,0 +1,110 @@
+"""Scoring candidates in Python, for the estimators and scorers that the core does not know."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import is_classifier
+from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils.parallel import Parallel, delayed
+
+from swarmsvm import _checks, _core, _tables
+from swarmsvm._encoder import TableEncoder
+from swarmsvm._svc import SVC
+from swarmsvm.search._columns import configure
+from swarmsvm.search._pipelines import steps_of
+from swarmsvm.search._problem import Problem, is_routing
+from swarmsvm.search._space import ParameterSpace
+
+Scorer = Callable[[list[_core.Candidate]], list[list[_core.FoldScore]]]
+
+
+def describe(estimator: Any, problem: Problem, selection: _core.Selection) -> _core.SearchData:
+    """The core reads the table and the labels only to rank features."""
+    table, labels, plan, weights = None, np.zeros(0, np.intp), _core.Preprocessing(), None
+    if selection is _core.Selection.ranked:
+        if not is_classifier(estimator) or sparse.issparse(problem.X):
+            raise ValueError(
+                "select_features=True ranks the features of a dense table for a classifier. "
+                "For anything else, use select_features='free'."
+            )
+        prefix, _ = steps_of(estimator)[-1]
+        first = steps_of(estimator)[0][1]
+        encoder = first if isinstance(first, TableEncoder) else TableEncoder()
+        _, table, plan = encoder._prepare(_tables.as_table(problem.X))
+        labels = np.unique(problem.y, return_inverse=True)[1]
+        given = problem.fit_params.get(f"{prefix}sample_weight", problem.fit_params.get("sample_weight"))
+        weights = _checks.row_weights(given, len(table))
+    return _core.SearchData(table, problem.shape, labels, problem.splits, weights, None, plan)
+
+
+def fit_params_for(model: Any, estimator: Any, params: dict[str, Any]) -> dict[str, Any]:
+    """Rename the metadata of a bare estimator that a mask has put into a pipeline."""
+    if is_routing() or type(model) is type(estimator):
+        return params
+    return {f"{model.steps[-1][0]}__{name}": value for name, value in params.items()}
+
+
+def _take(problem: Problem, params: dict[str, Any], rows: NDArray[np.intp]) -> tuple[Any, Any, dict[str, Any]]:
+    def part(value: Any) -> Any:
+        is_by_row = hasattr(value, "__len__") and np.shape(value)[:1] == problem.shape[:1]
+        return _safe_indexing(value, rows) if is_by_row else value
+
+    y = None if problem.y is None else _safe_indexing(problem.y, rows)
+    return _safe_indexing(problem.X, rows), y, {name: part(value) for name, value in params.items()}
+
+
+def _score_fold(
+    model: Any, estimator: Any, scorer: Any, problem: Problem, fold: int, raises: bool
+) -> tuple[float, float, float, bool, str]:
+    train, test = problem.splits[fold]
+    X_train, y_train, fit_params = _take(problem, problem.fit_params, train)
+    X_test, y_test, score_params = _take(problem, problem.score_params, test)
+    if get_tags(estimator).input_tags.pairwise:
+        X_train, X_test = (_safe_indexing(X, train, axis=1) for X in (X_train, X_test))
+    started = time.perf_counter()
+    try:
+        with _checks.limited_threads(1):
+            model.fit(X_train, y_train, **fit_params_for(model, estimator, fit_params))
+            fitted = time.perf_counter()
+            score = float(scorer(model, X_test, y_test, **score_params))
+    except Exception as error:
+        if raises:
+            raise
+        return np.nan, np.nan, np.nan, True, f"{type(error).__name__}: {error}"
+    converged = getattr(steps_of(model)[-1][1], "fit_status_", 0) == 0
+    return score, fitted - started, time.perf_counter() - fitted, converged, ""
+
+
+def make_scorer(
+    estimator: Any,
+    scorer: Any,
+    space: ParameterSpace,
+    problem: Problem,
+    options: _core.SearchOptions,
+    threads: int,
+) -> Scorer:
+    folds = len(problem.splits)
+    selects = options.selection is not _core.Selection.none
+    raises = options.error_score is None
+    # Our own fits release the GIL, so threads serve them without copying the data.
+    prefer = "threads" if isinstance(steps_of(estimator)[-1][1], SVC) else None
+    parallel = Parallel(n_jobs=threads or _core.available_threads(), prefer=prefer)
+
+    def model_of(candidate: _core.Candidate, fold: int) -> Any:
+        support = candidate.mask_of(fold).astype(bool) if selects else None
+        return configure(estimator, space.params_at(candidate.values), support, problem.X)
+
+    def score(candidates: list[_core.Candidate]) -> list[list[_core.FoldScore]]:
+        outcomes = parallel(
+            delayed(_score_fold)(model_of(candidate, fold), estimator, scorer, problem, fold, raises)
+            for candidate in candidates
+            for fold in range(folds)
+        )
+        scores = [_core.FoldScore(*outcome) for outcome in outcomes]
+        return [scores[first : first + folds] for first in range(0, len(scores), folds)]
+
+    return score

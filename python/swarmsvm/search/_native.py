@@ -1,0 +1,138 @@
+"""Recognising the searches that the core can run by itself, and describing them to it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse, stats
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+from sklearn.utils import check_array
+from sklearn.utils.metadata_routing import process_routing
+
+from swarmsvm import _checks, _core, _tables
+from swarmsvm._encoder import TableEncoder
+from swarmsvm._svc import SVC, svc_options
+from swarmsvm.optimize._space import Categorical
+from swarmsvm.search._pipelines import steps_of
+from swarmsvm.search._problem import Problem, is_routing
+from swarmsvm.search._space import WHOLE, ParameterSpace
+
+
+class NotNativeError(Exception):
+    """The search has a part that only Python can evaluate."""
+
+
+def _imputer(step: SimpleImputer) -> _core.Impute:
+    fills_nan = isinstance(step.missing_values, float) and np.isnan(step.missing_values)
+    if not fills_nan or step.add_indicator or step.strategy not in _core.ImputeStrategy.__members__:
+        raise NotNativeError
+    is_constant = step.strategy == "constant" and step.fill_value is not None
+    constant = _checks.number("fill_value", step.fill_value) if is_constant else 0.0
+    return _core.Impute(_core.ImputeStrategy[step.strategy], constant, step.keep_empty_features)
+
+
+def _column_step(step: Any, is_weighted: bool) -> Any:
+    kind = type(step)
+    if kind is StandardScaler:
+        return _core.Standardize(step.with_mean, step.with_std, is_weighted)
+    if kind is MinMaxScaler:
+        low, high = step.feature_range
+        return _core.ScaleToRange(low, high, step.clip)
+    if kind is MaxAbsScaler:
+        return _core.ScaleByMaximum(getattr(step, "clip", False))
+    if kind is RobustScaler:
+        low, high = (percent / 100 for percent in step.quantile_range)
+        distance = stats.norm.ppf(high) - stats.norm.ppf(low) if step.unit_variance else 1.0
+        return _core.ScaleByQuantiles(step.with_centering, step.with_scaling, low, high, distance)
+    if kind is SimpleImputer:
+        return _imputer(step)
+    raise NotNativeError
+
+
+def _weights_by_step(estimator: Any, params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return the sample weights that each step gets, by its prefix."""
+    if is_routing() and type(estimator) is Pipeline and params:
+        routed = process_routing(estimator, "fit", **params)
+        weights = {}
+        for name, step in estimator.steps:
+            if name in routed:
+                own = {**routed[name].get("fit", {}), **routed[name].get("fit_transform", {})}
+                weights.update(_weights_by_step(step, own, f"{prefix}{name}__"))
+        return weights
+    if not all(name.rpartition("__")[2] == "sample_weight" for name in params):
+        raise NotNativeError
+    return {prefix + name.removesuffix("sample_weight"): value for name, value in params.items()}
+
+
+def _axes(space: ParameterSpace, prefix: str, svc: SVC, classes: NDArray[Any]) -> list[_core.SvmAxis]:
+    parameters = {prefix + name: value for name, value in _core.SvmParameter.__members__.items()}
+    if not space.names <= set(parameters):
+        raise NotNativeError
+
+    def options_with(params: dict[str, Any]) -> _core.SvmOptions:
+        own = {name.removeprefix(prefix): value for name, value in params.items()}
+        try:
+            return svc_options({**vars(svc), **own}, classes)
+        except ValueError as error:  # Such a candidate gets error_score, as any that fails to fit.
+            raise NotNativeError from error
+
+    axes = []
+    for name, dimension in space.dimensions.items():
+        choices = dimension.choices if isinstance(dimension, Categorical) else []
+        options = [options_with(choice if name == WHOLE else {name: choice}) for choice in choices]
+        axes.append(_core.SvmAxis(parameters.get(name, _core.SvmParameter.all), options))
+    return axes
+
+
+def _metric(scoring: Any, classes: NDArray[Any]) -> tuple[_core.Metric, int]:
+    """Return the metric and its positive class."""
+    name = "accuracy" if scoring is None else scoring
+    if not isinstance(name, str) or name not in _core.Metric.__members__:
+        raise NotNativeError
+    labels = classes.tolist()
+    if name == "f1" and len(labels) == 2 and 1 not in labels:
+        raise ValueError(
+            f"scoring='f1' takes the label 1 as positive, but the classes are {labels}. Use "
+            "'f1_macro', or make_scorer(f1_score, pos_label=...)."
+        )
+    return _core.Metric[name], labels.index(1) if name == "f1" and 1 in labels else 0
+
+
+def describe(
+    estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
+) -> tuple[_core.SvcSearch, _core.SearchData]:
+    """Raise NotNativeError for a search that the core cannot run by itself."""
+    *steps, (prefix, svc) = steps_of(estimator)
+    if type(svc) is not SVC or svc.probability or sparse.issparse(problem.X):
+        raise NotNativeError
+    classes, labels = np.unique(problem.y, return_inverse=True)
+    metric, positive = _metric(scoring, classes)
+    axes = _axes(space, prefix, svc, classes)
+    model = _core.SvcSearch(svc_options(vars(svc), classes), axes, metric, positive, max_memory)
+
+    weights = _weights_by_step(estimator, problem.fit_params)
+    fit_weights = weights.pop(prefix, None)
+    scalers = {name for name, step in steps if type(step) is StandardScaler}
+    shares_weights = all(name in scalers and np.array_equal(w, fit_weights) for name, w in weights.items())
+    if not shares_weights or not set(problem.score_params) <= {"sample_weight"}:
+        raise NotNativeError
+
+    encoder = steps.pop(0)[1] if steps and type(steps[0][1]) is TableEncoder else None
+    column_steps = [_column_step(step, name in weights) for name, step in steps]
+    if encoder is not None:
+        _, table, plan = encoder._prepare(_tables.as_table(problem.X))
+    else:
+        plan = _core.Preprocessing()
+        table = check_array(problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X")
+    plan.final_steps = column_steps
+    return model, _core.SearchData(
+        table,
+        table.shape,
+        labels,
+        problem.splits,
+        _checks.row_weights(fit_weights, len(table)),
+        _checks.row_weights(problem.score_params.get("sample_weight"), len(table)),
+        plan,
+    )

@@ -1,0 +1,77 @@
+"""The data of one search: its rows, folds, and the metadata for each consumer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import get_config
+from sklearn.base import is_classifier
+from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold, GroupKFold, check_cv
+from sklearn.utils.metadata_routing import process_routing
+
+from swarmsvm.search._pipelines import steps_of
+
+_DEFAULT_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Any
+    y: Any
+    splits: list[tuple[NDArray[np.intp], NDArray[np.intp]]]
+    fit_params: dict[str, Any]
+    score_params: dict[str, Any]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Input without columns, such as a list of texts, counts as one column."""
+        shape = getattr(self.X, "shape", None) or np.shape(np.asarray(self.X, dtype=object))
+        return shape[0], shape[1] if len(shape) > 1 else 1
+
+
+def is_routing() -> bool:
+    return bool(get_config()["enable_metadata_routing"])
+
+
+def route(search: Any, params: dict[str, Any]) -> tuple[dict[str, Any], ...]:
+    """Split the metadata of `fit` into that for the estimator, the scorer and the splitter."""
+    if is_routing():
+        routed = process_routing(search, "fit", **params)
+        return dict(routed.estimator.fit), dict(routed.scorer.score), dict(routed.splitter.split)
+    fit_params = {name: value for name, value in params.items() if value is not None}
+    split_params = {"groups": fit_params.pop("groups")} if "groups" in fit_params else {}
+    score_params = {}
+    if "sample_weight" in fit_params:
+        weights = score_params["sample_weight"] = fit_params.pop("sample_weight")
+        fit_params[steps_of(search.estimator)[-1][0] + "sample_weight"] = weights
+    return fit_params, score_params, split_params
+
+
+def _default_splitter(y: Any, groups: Any, classifies: bool, seed: int) -> Any:
+    folds = _DEFAULT_FOLDS
+    if classifies:
+        labels, sizes = np.unique(y, return_counts=True)
+        if sizes.min() < 2:
+            raise ValueError(
+                "Cross-validation needs 2 rows or more of every class; class "
+                f"{labels.tolist()[sizes.argmin()]!r} has 1 sample. Drop or merge it, or pass cv."
+            )
+        folds = min(folds, sizes.min())
+    if groups is None:
+        return (StratifiedKFold if classifies else KFold)(folds, shuffle=True, random_state=seed)
+    folds = max(2, min(folds, len(np.unique(groups))))
+    splitter = StratifiedGroupKFold if classifies else GroupKFold
+    return splitter(folds, shuffle=True, random_state=seed)
+
+
+def draw_splits(
+    cv: Any, estimator: Any, X: Any, y: Any, split_params: dict[str, Any], seed: int
+) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """Draw the folds once, for all candidates, as row numbers."""
+    classifies = is_classifier(estimator)
+    if cv is None:
+        cv = _default_splitter(y, split_params.get("groups"), classifies, seed)
+    rows = np.arange(X.shape[0] if hasattr(X, "shape") else len(X))
+    splits = check_cv(cv, y, classifier=classifies).split(X, y, **split_params)
+    return [(rows[train], rows[test]) for train, test in splits]

@@ -1,0 +1,131 @@
+"""`param_space`: given, or chosen for the estimator and the data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real as Number
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+
+from swarmsvm import _checks
+from swarmsvm._svc import SVC
+from swarmsvm.optimize._space import Categorical, Dimension, Real, as_dimension
+from swarmsvm.search._pipelines import steps_of
+
+#: The name of a dimension whose choices are whole dicts of parameters.
+WHOLE = ""
+
+
+@dataclass(frozen=True)
+class GammaRange:
+    """A log-scaled range whose lower end drops to a sixteenth of gamma="scale" if that is lower."""
+
+    low: float
+    high: float
+
+
+class _DataScale:
+    """The size of what the final step sees. It places ranges; no score depends on it."""
+
+    def __init__(self, estimator: Any, X: Any, y: Any) -> None:
+        self._steps, self._X, self._y = steps_of(estimator)[:-1], X, y
+
+    @cached_property
+    def _rows(self) -> Any:
+        rows = self._X
+        for _, step in self._steps:
+            rows = clone(step).fit_transform(rows, self._y)
+        return np.asarray(rows, dtype=np.float64)
+
+    @staticmethod
+    def _inverse(spread: float) -> float:
+        return 1 / spread if 0 < spread < np.inf else 1.0
+
+    @property
+    def scale_gamma(self) -> float:
+        return self._inverse(self._rows.shape[1] * float(self._rows.var()))
+
+    @property
+    def inverse_spread(self) -> float:
+        """The same without the differences between the columns' means, which no distance sees."""
+        return self._inverse(float(self._rows.var(axis=0).sum()))
+
+
+def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
+    prefix, final = steps_of(estimator)[-1]
+    if not isinstance(final, SVC):
+        raise ValueError(
+            f"param_space=None knows ranges only for swarmsvm's estimators; got {final!r}. "
+            "Pass param_space, or import the estimator from swarmsvm."
+        )
+    if final.kernel == "linear":
+        unit = scale.inverse_spread
+        return {f"{prefix}C": Real(unit / 2**4, unit * 2**12, log=True)}
+    unit = scale.inverse_spread if final.kernel == "rbf" else scale.scale_gamma
+    return {
+        f"{prefix}C": Real(2**-3, 2**10, log=True),
+        f"{prefix}gamma": Real(unit / 2**8, unit * 2**5, log=True),
+    }
+
+
+class ParameterSpace:
+    """Named dimensions, in the sorted order of `ParameterGrid`."""
+
+    def __init__(self, param_space: Any, estimator: Any, is_grid: bool, X: Any, y: Any) -> None:
+        self._scale = _DataScale(estimator, X, y)
+        self._current = estimator.get_params()
+        self._is_default = param_space is None
+        if isinstance(param_space, Sequence) and len(param_space) == 1:
+            param_space = param_space[0]
+        if param_space is None:
+            param_space = _default_space(estimator, self._scale)
+        if isinstance(param_space, Mapping):
+            self.dimensions = {n: self._dimension(n, param_space[n]) for n in sorted(param_space)}
+            self.names = set(self.dimensions)
+        elif is_grid and isinstance(param_space, (list, tuple)):
+            grid = list(ParameterGrid(param_space))
+            self.dimensions = {WHOLE: Categorical(grid)}
+            self.names = {name for params in grid for name in params}
+        else:
+            _checks.refuse("param_space", param_space, "None, a dict or, for a grid, a list of dicts")
+        for name in sorted(self.names - set(self._current)):
+            # A step that the space itself swaps in may have parameters that the present one lacks.
+            if name.rpartition("__")[0] not in self.names:
+                _checks.choice("A name in param_space", name, list(self._current))
+
+    def _dimension(self, name: str, given: Any) -> Dimension:
+        if isinstance(given, GammaRange):
+            return Real(min(given.low, self._scale.scale_gamma / 16), given.high, log=True)
+        return as_dimension(f"param_space[{name!r}]", given)
+
+    def params_at(self, values: Sequence[float]) -> dict[str, Any]:
+        pairs = zip(self.dimensions.items(), values, strict=True)
+        params: dict[str, Any] = {name: dimension._decode(value) for (name, dimension), value in pairs}
+        return dict(params.get(WHOLE, params))
+
+    def start(self) -> list[float]:
+        """The estimator's own settings, with NaN for those that the space cannot express."""
+        return [self._start_of(name, dimension) for name, dimension in self.dimensions.items()]
+
+    def _start_of(self, name: str, dimension: Dimension) -> float:
+        value = self._current.get(name)
+        if not isinstance(value, (str, Number)):
+            return np.nan
+        if isinstance(dimension, Categorical):
+            matches = (
+                position
+                for position, choice in enumerate(dimension.choices)
+                if isinstance(choice, (str, Number)) and choice == value
+            )
+            return next(matches, np.nan)
+        if name.endswith("gamma") and value == "scale":
+            return self._scale.scale_gamma
+        return np.nan if isinstance(value, str) else float(value)
+
+    def gamma_position(self) -> int | None:
+        """The default range of gamma is for all the features, and follows the number selected."""
+        names = list(self.dimensions)
+        return len(names) - 1 if self._is_default and names[-1].endswith("gamma") else None
