@@ -1,42 +1,85 @@
-// Eigen's dense algebra at this build's vector width. The build renames Eigen's namespace per level.
+// Dense float64 algebra at this build's vector width. The build renames Eigen's namespace per level.
 #pragma once
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <cstddef>
 
+#include "compute/routines.hpp"
+#include "compute/simd.hpp"
+
 namespace swarmsvm::compute::SWARMSVM_LEVEL {
 
-inline auto matrix_at(const double* data, std::size_t rows, std::size_t columns) {
-  return Eigen::Map<const Eigen::MatrixXd>(data, Eigen::Index(rows), Eigen::Index(columns));
+inline bool invert_factor(double* matrix, const Columns& inverse) {
+  const auto size = Eigen::Index(inverse.count);
+  Eigen::Map<Eigen::MatrixXd> factor(matrix, size, size);
+  if (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(factor).info() != Eigen::Success) return false;
+  Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>> out(inverse.data, size, size, Eigen::OuterStride<>(Eigen::Index(inverse.stride)));
+  out.setIdentity();
+  // By blocks of columns, each of which is zero below its end.
+  constexpr Eigen::Index block = 96;
+  for (Eigen::Index first = 0; first < size; first += block) {
+    const Eigen::Index end = first + block < size ? first + block : size;
+    const auto upper = factor.topLeftCorner(end, end).transpose().triangularView<Eigen::Upper>();
+    upper.solveInPlace(out.block(0, first, end, end - first));
+  }
+  return true;
 }
 
-inline auto vector_at(double* data, std::size_t size) {
-  return Eigen::Map<Eigen::VectorXd>(data, Eigen::Index(size));
+// The products below are often tiny, where Eigen's handling of ragged ends would dominate.
+
+/// Calls work(std::integral_constant<width>, first) on runs of four columns, then on the rest.
+template <class Work>
+void by_column_runs(std::size_t count, Work work) {
+  std::size_t first = 0;
+  for (; first + 4 <= count; first += 4) work(std::integral_constant<std::size_t, 4>{}, first);
+  for (; first < count; ++first) work(std::integral_constant<std::size_t, 1>{}, first);
 }
 
-inline bool cholesky(double* matrix, std::size_t size) {
-  Eigen::Map<Eigen::MatrixXd> view(matrix, Eigen::Index(size), Eigen::Index(size));
-  return Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(view).info() == Eigen::Success;
+inline void multiply(const Columns& matrix, const double* weights, double* out) {
+  const auto [data, stride, rows, count] = matrix;
+  for (std::size_t i = 0; i < rows; i += kLanes<double>) store(out + i, Vec<double>{});
+  by_column_runs(count, [=]<class Width>(Width, std::size_t first) {
+    Vec<double> weight[Width::value];
+    for (std::size_t c = 0; c < Width::value; ++c) weight[c] = splat(weights[first + c]);
+    for (std::size_t i = 0; i < rows; i += kLanes<double>) {
+      auto sum = load(out + i);
+      for (std::size_t c = 0; c < Width::value; ++c) {
+        sum = multiply_add(weight[c], load(data + (first + c) * stride + i), sum);
+      }
+      store(out + i, sum);
+    }
+  });
 }
 
-inline void solve_lower(const double* factor, std::size_t size, std::size_t first, double* x) {
-  const auto rest = Eigen::Index(size - first);
-  auto tail = vector_at(x + first, size - first);
-  const auto corner = matrix_at(factor, size, size).bottomRightCorner(rest, rest);
-  corner.triangularView<Eigen::Lower>().solveInPlace(tail);
+inline void multiply_transposed(const Columns& matrix, const double* x, double* out) {
+  const auto [data, stride, rows, count] = matrix;
+  by_column_runs(count, [=]<class Width>(Width, std::size_t first) {
+    Vec<double> sums[Width::value] = {};
+    for (std::size_t i = 0; i < rows; i += kLanes<double>) {
+      for (std::size_t c = 0; c < Width::value; ++c) {
+        sums[c] = multiply_add(load(x + i), load(data + (first + c) * stride + i), sums[c]);
+      }
+    }
+    for (std::size_t c = 0; c < Width::value; ++c) {
+      out[first + c] = reduce<double>(sums[c], [](auto a, auto b) { return a + b; });
+    }
+  });
 }
 
-inline void solve_upper(const double* factor, std::size_t size, double* x) {
-  auto vector = vector_at(x, size);
-  matrix_at(factor, size, size).transpose().triangularView<Eigen::Upper>().solveInPlace(vector);
-}
-
-inline double project_out(const double* basis, std::size_t size, std::size_t count, double* x) {
-  auto vector = vector_at(x, size);
-  const auto columns = matrix_at(basis, size, count);
-  for (const auto& column : columns.colwise()) vector -= column.dot(vector) * column;
-  return vector.norm();
+inline void add_outer_product(const Columns& matrix, const double* x, const double* weights) {
+  const auto [data, stride, rows, count] = matrix;
+  by_column_runs(count, [=]<class Width>(Width, std::size_t first) {
+    Vec<double> weight[Width::value];
+    for (std::size_t c = 0; c < Width::value; ++c) weight[c] = splat(weights[first + c]);
+    for (std::size_t i = 0; i < rows; i += kLanes<double>) {
+      const auto values = load(x + i);
+      for (std::size_t c = 0; c < Width::value; ++c) {
+        double* const entry = data + (first + c) * stride + i;
+        store(entry, multiply_add(weight[c], values, load(entry)));
+      }
+    }
+  });
 }
 
 }  // namespace swarmsvm::compute::SWARMSVM_LEVEL

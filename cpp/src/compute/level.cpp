@@ -18,10 +18,10 @@ constexpr Routines<Real> kRoutines = {
 extern constinit const Table kTable = {
     .float32 = kRoutines<float>,
     .float64 = kRoutines<double>,
-    .algebra = {.cholesky = cholesky,
-                .solve_lower = solve_lower,
-                .solve_upper = solve_upper,
-                .project_out = project_out},
+    .algebra = {.invert_factor = invert_factor,
+                .multiply = multiply,
+                .multiply_transposed = multiply_transposed,
+                .add_outer_product = add_outer_product},
 };
 
 }  // namespace swarmsvm::compute::SWARMSVM_LEVEL

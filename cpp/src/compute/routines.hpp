@@ -76,19 +76,30 @@ struct Routines {
                              Real least_curvature);
 };
 
-/// Dense float64 algebra. A matrix is column-major, and a factor its lower triangle.
+inline constexpr std::size_t kMaxDoubleLanes = 8;
+
+/// A column-major matrix. Its columns are zero from `rows` up to a multiple of kMaxDoubleLanes, and
+/// a vector with a value per row has room for as many.
+struct Columns {
+  double* data;
+  std::size_t stride;
+  std::size_t rows;
+  std::size_t count;
+};
+
 struct Algebra {
-  /// Overwrites a symmetric matrix with its Cholesky factor; false if it is not positive definite.
-  bool (*cholesky)(double* matrix, std::size_t size);
+  /// For a positive definite matrix LL', of which only the lower triangle is given, writes L^-T.
+  /// Overwrites the matrix, and returns false if it is not positive definite.
+  bool (*invert_factor)(double* matrix, const Columns& inverse);
 
-  /// x = L^-1 x, for an x whose entries before `first` are zero.
-  void (*solve_lower)(const double* factor, std::size_t size, std::size_t first, double* x);
+  /// out = matrix * weights.
+  void (*multiply)(const Columns& matrix, const double* weights, double* out);
 
-  /// x = L^-T x.
-  void (*solve_upper)(const double* factor, std::size_t size, double* x);
+  /// out = matrix' * x.
+  void (*multiply_transposed)(const Columns& matrix, const double* x, double* out);
 
-  /// Removes from x its projection on `count` orthonormal columns, and returns its length.
-  double (*project_out)(const double* basis, std::size_t size, std::size_t count, double* x);
+  /// matrix += x * weights'.
+  void (*add_outer_product)(const Columns& matrix, const double* x, const double* weights);
 };
 
 struct Table {

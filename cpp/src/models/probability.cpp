@@ -1,11 +1,11 @@
 #include "models/probability.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
 
 namespace swarmsvm {
@@ -80,13 +80,9 @@ void couple_pairs(std::span<const double> pairwise, std::span<double> probabilit
       q[a * k + b] -= r * (1 - r);
     }
   }
-  const auto& algebra = compute::table().algebra;
-  std::ranges::fill(probabilities, 1.0);
-  if (algebra.cholesky(q.data(), k)) {
-    algebra.solve_lower(q.data(), k, 0, probabilities.data());
-    algebra.solve_upper(q.data(), k, probabilities.data());
-  }
+  const auto side = static_cast<Eigen::Index>(k);
   auto p = as_array(probabilities);
+  p.matrix() = Eigen::Map<Eigen::MatrixXd>(q.data(), side, side).llt().solve(Eigen::VectorXd::Ones(side));
   p = p.max(1e-15);
   p /= p.sum();
 }

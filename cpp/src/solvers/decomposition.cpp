@@ -17,22 +17,7 @@ std::int64_t stall_steps(std::size_t rows) {
   return sizeof(Real) == sizeof(float) ? steps / 4 : steps;
 }
 
-/// The rows that are free, or could pair with another to gain.
-void list_movable(const Dual& dual, Extremes extremes, std::vector<Index>& rows) {
-  rows.resize(dual.size());
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < dual.size(); ++i) {
-    const double g = dual.gradient[i];
-    rows[count] = static_cast<Index>(i);
-    count += static_cast<std::size_t>((dual.can_rise(i) & (g >= extremes.bottom)) |
-                                      (dual.can_fall(i) & (g <= extremes.top)));
-  }
-  rows.resize(count);
-}
-
 }  // namespace
-
-bool needs_whole_block(std::size_t rows, std::size_t /*features*/) { return rows <= TUNE(DIRECT, 1024); }
 
 template <class Real>
 void Decomposition<Real>::solve(KernelRows<Real>& kernel, Dual& dual, const SolverOptions& options,
@@ -40,7 +25,7 @@ void Decomposition<Real>::solve(KernelRows<Real>& kernel, Dual& dual, const Solv
   options_ = options;
   run_ = &run;
   steps_ = steps;
-  smo_.restart();
+  smo_.restart(kernel.space(), dual.size());
   descend(kernel, dual, options.tolerance, 0);
   steps = steps_;
 }
@@ -49,48 +34,6 @@ template <class Real>
 bool Decomposition<Real>::must_stop() const {
   return steps_ >= stall_at_ || (options_.max_steps >= 0 && steps_ >= options_.max_steps) ||
          (options_.give_up != nullptr && *options_.give_up);
-}
-
-/// Leaves `chosen` empty where SMO should run on all rows.
-template <class Real>
-void Decomposition<Real>::choose_rows(const Dual& dual, Extremes extremes, std::size_t features,
-                                      std::vector<Index>& chosen) {
-  const std::size_t size = dual.size();
-  const bool is_direct = needs_whole_block(size, features);
-  list_movable(dual, extremes, chosen);
-  if (options_.shrinking && size > TUNE(MINSHRINK, 128) && chosen.size() <= size * TUNE(SHRINK, 0.5)) return;
-  if (is_direct) {
-    chosen.clear();
-    return;
-  }
-
-  // The free rows, which every move disturbs, and the worst violators in each direction.
-  auto& [risers, fallers] = ranked_;
-  risers.clear();
-  fallers.clear();
-  std::size_t free = 0;
-  for (const Index i : chosen) free += dual.is_free(i);
-  const bool keeps_free = free <= TUNE(MAXFREE, 700);
-  std::size_t kept = 0;
-  const double middle = (extremes.top + extremes.bottom) / 2;
-  for (const Index i : chosen) {
-    const double g = dual.gradient[i];
-    if (keeps_free && dual.is_free(i)) {
-      chosen[kept++] = i;
-    } else if (dual.can_rise(i) && (!dual.can_fall(i) || g > middle)) {
-      risers.emplace_back(-g, i);
-    } else {
-      fallers.emplace_back(g, i);
-    }
-  }
-  chosen.resize(kept);
-  const auto each = static_cast<std::size_t>(keeps_free ? TUNE(NEWROWS, 128) : TUNE(NEWROWS2, 256));
-  for (auto& ranked : ranked_) {
-    const std::size_t count = std::min(each, ranked.size());
-    std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
-    for (std::size_t k = 0; k < count; ++k) chosen.push_back(ranked[k].second);
-  }
-  std::ranges::sort(chosen);
 }
 
 template <class Real>
@@ -111,9 +54,10 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
     const double goal = std::max(tolerance, TUNE(NOISE, 2) * noise);
     if (!(gap > goal) || must_stop()) return;
 
+    if (TUNE(TRACE,0)>depth) { int f=0; for (std::size_t i=0;i<dual.size();++i) f+=dual.is_free(i); printf("%*s%d n=%d gap=%.3g free=%d steps=%d moved=%d\n",int(depth*2),"",int(sizeof(Real)),int(dual.size()),gap,f,int(steps_),int(level.moves.rows.size())); } // STAT
     const std::int64_t steps_before = steps_;
     level.moves.clear();
-    choose_rows(dual, extremes, space.features(), level.chosen);
+    const double part_tolerance = chooser_.choose(dual, extremes, options_.shrinking, static_cast<std::size_t>(steps_), level.chosen);
     if (level.chosen.empty()) {
       auto steps = static_cast<std::int64_t>(TUNE(BATCH, 1) * dual.size() + TUNE(BATCH0, 200));
       if (options_.max_steps >= 0) steps = std::min(steps, options_.max_steps - steps_);
@@ -123,10 +67,10 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
         level.moves.add(i, level.beta_before[i] - dual.beta[i]);
       }
     } else {
-      const bool is_direct = needs_whole_block(level.chosen.size(), space.features());
+      const bool is_direct = needs_whole_block(level.chosen.size());
       level.part_kernel.assign_part(kernel, level.chosen, is_direct ? kEverything : 0);
       level.part.assign_part(dual, level.chosen);
-      descend(level.part_kernel, level.part, std::max(0.95 * goal, TUNE(REDUCE, 0.1) * gap), depth + 1);
+      descend(level.part_kernel, level.part, std::max(0.95 * goal, part_tolerance), depth + 1);
       for (std::size_t k = 0; k < level.chosen.size(); ++k) {
         const Index i = level.chosen[k];
         level.moves.add(i, dual.beta[i] - level.part.beta[k]);
@@ -134,6 +78,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       }
     }
     if (steps_ == steps_before) return;
+    Tick tick{4}; COUNT(10,depth==0); COUNT(11,depth==0?level.moves.rows.size():0); COUNT(12,1); // STAT
     kernel.add_rows(level.moves, dual.gradient, *run_);
     run_->poll();
   }

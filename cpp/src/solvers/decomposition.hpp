@@ -10,6 +10,7 @@
 #include "solvers/dual.hpp"
 #include "solvers/kernel_rows.hpp"
 #include "solvers/smo.hpp"
+#include "solvers/working_set.hpp"
 
 namespace swarmsvm {
 
@@ -23,9 +24,6 @@ struct SolverOptions {
   const std::atomic<bool>* give_up = nullptr;
 };
 
-/// How much of a square block on `rows` points the solver needs in the cache: all of it, or none.
-[[nodiscard]] bool needs_whole_block(std::size_t rows, std::size_t features);
-
 /// Solves a problem by solving parts of it: the rows that may still move if they are few enough,
 /// else the worst violators. A part is a compact copy, solved the same way, down to a size that SMO
 /// takes directly. After each part, the rows that moved update the float64 gradient in one pass.
@@ -33,7 +31,7 @@ template <class Real>
 class Decomposition {
  public:
   /// Adds the steps taken to `steps`. Stops early at the step limit, at a stall, or where rounding
-  /// errors in Real exceed the gap. `norm` is that of the starting point in the kernel's space.
+  /// errors in Real exceed the gap.
   void solve(KernelRows<Real>& kernel, Dual& dual, const SolverOptions& options, std::int64_t& steps,
              Run& run);
 
@@ -47,8 +45,6 @@ class Decomposition {
   };
 
   void descend(KernelRows<Real>& kernel, Dual& dual, double tolerance, std::size_t depth);
-  void choose_rows(const Dual& dual, Extremes extremes, std::size_t features,
-                   std::vector<Index>& chosen);
   [[nodiscard]] bool must_stop() const;
 
   SolverOptions options_;
@@ -56,7 +52,7 @@ class Decomposition {
   std::int64_t steps_ = 0;
   std::int64_t stall_at_ = 0;
   std::deque<Level> levels_;
-  std::vector<std::pair<double, Index>> ranked_[2];
+  WorkingSetChooser chooser_;
   Smo<Real> smo_;
 };
 

@@ -36,6 +36,16 @@ Extremes find_extremes(const Dual& dual) {
   return extremes;
 }
 
+void list_free(const Dual& dual, std::vector<Index>& rows) {
+  rows.resize(dual.size());
+  std::size_t count = 0;
+  for (Index i = 0; i < dual.size(); ++i) {
+    rows[count] = i;
+    count += static_cast<std::size_t>(dual.is_free(i));
+  }
+  rows.resize(count);
+}
+
 double find_bias(const Dual& dual) {
   double sum = 0;
   double count = 0;

@@ -43,6 +43,8 @@ struct Extremes {
 
 [[nodiscard]] Extremes find_extremes(const Dual& dual);
 
+void list_free(const Dual& dual, std::vector<Index>& rows);
+
 /// The multiplier of the equality: the mean gradient of the free rows or, with none, the middle of
 /// the interval that optimality allows.
 [[nodiscard]] double find_bias(const Dual& dual);

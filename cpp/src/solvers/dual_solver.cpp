@@ -6,6 +6,7 @@
 #include "data/eigen_views.hpp"
 #include "solvers/tune.hpp"
 
+Stats swarm_stats; // STAT
 namespace swarmsvm {
 
 void DualProblem::start_at_zero() {
@@ -38,7 +39,7 @@ double DualProblem::norm() const {
 
 double useful_cache_bytes(std::size_t rows, std::size_t features, double allowance) {
   const double whole = KernelBlock::bytes_for(rows, rows);
-  if (needs_whole_block(rows, features)) return whole;
+  if (needs_whole_block(rows)) return whole;
   return features >= TUNE(CACHED, 1) ? std::min(whole, allowance) : 0;
 }
 
@@ -60,6 +61,7 @@ double solver_bytes(std::size_t rows, std::size_t features) {
 template <class Real>
 bool DualSolver::solve_in(KernelBlock& kernel, DualProblem& problem, const SolverOptions& options,
                           std::int64_t& steps, Run& run) {
+  Tick tick{sizeof(Real)==4?0:1}; // STAT
   Dual& dual = problem.dual;
   KernelRows<Real>& rows = kernel.in<Real>();
   if (problem.precision != kPrecisionOf<Real>) {

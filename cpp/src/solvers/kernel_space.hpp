@@ -29,6 +29,7 @@ class KernelSpace {
   void assign(MatrixView x, const Kernel& kernel);
 
   [[nodiscard]] const compute::TileFormula& formula() const { return formula_; }
+  [[nodiscard]] std::size_t size() const { return x_.rows; }
   [[nodiscard]] std::size_t features() const { return x_.columns; }
   [[nodiscard]] std::span<const double> center() const { return center_; }
 

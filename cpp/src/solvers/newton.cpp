@@ -3,73 +3,188 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
+#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 
-/// Takes the normal that is already in column `index`, zero before `first`, into the basis.
-bool Newton::add_constraint(std::size_t index, std::size_t first) {
-  const auto& algebra = compute::table().algebra;
-  double* const normal = constraints_.data() + index * size_;
-  algebra.solve_lower(factor_.data(), size_, first, normal);
-  const double length = algebra.project_out(constraints_.data(), size_, index, normal);
-  if (!(length > 0)) return false;
-  as_array(std::span(normal, size_)) *= 1 / length;
-  algebra.project_out(normal, size_, 1, z_.data());
-  return true;
+template <class Real>
+void Newton<Real>::restart(const KernelSpace& space, std::size_t rows) {
+  capacity_ = std::min(rows, kMaxRows);
+  clear();
+  if (member_of_point_.size() < space.size()) member_of_point_.resize(space.size(), kNone);
+  // Above the norm of a block's rounding errors, which would make it indefinite.
+  ridge_ = sizeof(Real) == sizeof(float) ? TUNE(RIDGE32, 3e-6) : TUNE(RIDGE64, 1e-10);
 }
 
-void Newton::find_direction() {
-  direction_ = z_;
-  compute::table().algebra.solve_upper(factor_.data(), size_, direction_.data());
-  // The constraints hold only to rounding, which the ill-conditioned factor magnifies.
-  for (const std::size_t i : pinned_) direction_[i] = 0;
-  auto direction = as_array(direction_);
-  direction -= direction.sum() / static_cast<double>(size_ - pinned_.size());
-  for (const std::size_t i : pinned_) direction_[i] = 0;
+template <class Real>
+void Newton<Real>::clear() {
+  for (const Member& member : members_) member_of_point_[member.point] = kNone;
+  members_.clear();
+  basis_.reset(capacity_);
+  pending_ = free_;
 }
 
-bool Newton::improve(std::span<Variable> variables, Run& run) {
-  const auto& algebra = compute::table().algebra;
-  size_ = variables.size();
-  pinned_.clear();
-  if (!algebra.cholesky(factor_.data(), size_)) return false;
+template <class Real>
+void Newton<Real>::distrust() {
+  ridge_ = std::min(2 * ridge_, 1.0);
+  clear();
+}
 
-  z_.resize(size_);
-  for (std::size_t i = 0; i < size_; ++i) z_[i] = variables[i].gradient - variables[0].gradient;
-  algebra.solve_lower(factor_.data(), size_, 0, z_.data());
-  std::fill_n(constraints_.reserve(size_ * size_), size_, 1.0);
-  std::size_t first = 0;
-  while (size_ - pinned_.size() >= 2 && add_constraint(pinned_.size(), first)) {
-    if (pinned_.size() % 16 == 15) run.poll();
-    find_direction();
-    double step = 1;
-    std::size_t blocker = size_;
-    for (std::size_t i = 0; i < size_; ++i) {
-      const Variable& v = variables[i];
-      const double end = v.value + step * direction_[i];
-      if (end > v.upper || end < v.lower) {
-        step = ((end > v.upper ? v.upper : v.lower) - v.value) / direction_[i];
-        blocker = i;
-      }
-    }
-    for (std::size_t i = 0; i < size_; ++i) {
-      Variable& v = variables[i];
-      v.value = std::min(std::max(v.value + step * direction_[i], v.lower), v.upper);
-    }
-    if (blocker == size_) break;
-
-    Variable& v = variables[blocker];
-    v.value = direction_[blocker] > 0 ? v.upper : v.lower;
-    as_array(z_) *= 1 - step;
-    pinned_.push_back(blocker);
-    double* const normal = constraints_.data() + pinned_.size() * size_;
-    std::fill_n(normal, size_, 0.0);
-    normal[blocker] = 1;
-    first = blocker;
+template <class Real>
+void Newton<Real>::attach(KernelRows<Real>& kernel, const Dual& dual) {
+  kernel_ = &kernel;
+  dual_ = &dual;
+  for (Member& member : members_) member.row = kNone;
+  list_free(dual, free_rows_);
+  free_ = static_cast<double>(free_rows_.size());
+  pending_ = free_ + static_cast<double>(members_.size());
+  for (Index row = 0; row < dual.size() && !members_.empty(); ++row) {
+    const Index member = member_of_point_[kernel.points()[row]];
+    if (member == kNone) continue;
+    members_[member].row = row;
+    pending_ -= dual.is_free(row) ? 2 : 0;
   }
-  return true;
 }
+
+template <class Real>
+double Newton<Real>::update_cost() const {
+  return pending_ * (TUNE(U2, 0.15) * free_ * free_ + TUNE(U1, 4) * free_ + 100);
+}
+
+template <class Real>
+double Newton<Real>::rebuild_cost() const {
+  return free_ * free_ * (TUNE(R3, 0.05) * free_ + TUNE(R2, 10)) + 3000;
+}
+
+template <class Real>
+double Newton<Real>::cost() const {
+  if (free_ < 3 || free_ > static_cast<double>(capacity_)) return std::numeric_limits<double>::infinity();
+  const auto rows = static_cast<double>(dual_->size());
+  return std::min(update_cost(), rebuild_cost()) + (TUNE(G1, 0.07) * free_ + TUNE(G0, 3)) * rows + 500;
+}
+
+template <class Real>
+double Newton<Real>::ridge_of(Index point) const {
+  return ridge_ * kernel_->space().magnitude(point) + 1e-200;
+}
+
+template <class Real>
+void Newton<Real>::enlist(Index row) {
+  const Index point = kernel_->points()[row];
+  member_of_point_[point] = static_cast<Index>(members_.size());
+  members_.push_back({point, row, kernel_->row(row)[row] + ridge_of(point), 0});
+}
+
+template <class Real>
+void Newton<Real>::remove(std::size_t member) {
+  basis_.remove(member);
+  member_of_point_[members_.back().point] = static_cast<Index>(member);
+  member_of_point_[members_[member].point] = kNone;
+  members_[member] = members_.back();
+  members_.pop_back();
+}
+
+template <class Real>
+void Newton<Real>::update_members(Run& run) {
+  for (std::size_t m = members_.size(); m-- > 0;) {
+    if (members_[m].row == kNone || !dual_->is_free(members_[m].row)) remove(m);
+  }
+  for (const Index row : free_rows_) {
+    if (member_of_point_[kernel_->points()[row]] != kNone) continue;
+    if (members_.size() > 256) run.poll();
+    enlist(row);
+    const Member& first = members_.front();
+    const Real* const own = kernel_->row(row);
+    const Real* const reference = kernel_->row(first.row);
+    double* const coupling = basis_.input();
+    for (std::size_t m = 0; m < members_.size(); ++m) {
+      coupling[m] = static_cast<double>(own[members_[m].row]) - reference[members_[m].row];
+    }
+    coupling[0] = own[first.row] - first.diagonal;
+    Member& added = members_.back();
+    added.diagonal += basis_.add(added.diagonal + first.diagonal - 2.0 * own[first.row], ridge_of(added.point));
+  }
+}
+
+template <class Real>
+bool Newton<Real>::rebuild() {
+  clear();
+  const std::size_t size = free_rows_.size();
+  double* const matrix = basis_.matrix(size);
+  for (std::size_t c = 0; c < size; ++c) {
+    enlist(free_rows_[c]);
+    const Real* const row = kernel_->row(free_rows_[c]);
+    for (std::size_t r = c; r < size; ++r) matrix[c * size + r] = row[free_rows_[r]];
+    matrix[c * size + c] = members_[c].diagonal;
+  }
+  if (basis_.assign_matrix(size)) return true;
+  distrust();
+  return false;
+}
+
+/// Moves along the direction as far as the bounds allow. Returns the member that met its bound, if any.
+template <class Real>
+std::size_t Newton<Real>::walk() {
+  const Dual& dual = *dual_;
+  const auto direction = basis_.direction();
+  // The sum holds only to rounding, which the ill-conditioned inverse magnifies.
+  const double drift = as_array(direction).mean();
+  double share = 1;
+  std::size_t blocker = members_.size();
+  for (std::size_t m = 0; m < members_.size(); ++m) {
+    const auto& [point, row, diagonal, value] = members_[m];
+    const double end = value + share * (direction[m] - drift);
+    if (end > dual.upper[row] || end < dual.lower[row]) {
+      share = ((end > dual.upper[row] ? dual.upper[row] : dual.lower[row]) - value) / (direction[m] - drift);
+      blocker = m;
+    }
+  }
+  for (std::size_t m = 0; m < members_.size(); ++m) {
+    auto& [point, row, diagonal, value] = members_[m];
+    value = std::min(std::max(value + share * (direction[m] - drift), dual.lower[row]), dual.upper[row]);
+  }
+  if (blocker < members_.size()) {
+    Member& pinned = members_[blocker];
+    pinned.value = direction[blocker] > drift ? dual.upper[pinned.row] : dual.lower[pinned.row];
+    basis_.advance(share);
+  }
+  return blocker;
+}
+
+template <class Real>
+void Newton<Real>::propose(const Real* gradient, std::vector<Index>& rows,
+                           std::vector<double>& values, Run& run) {
+  rows.clear();
+  values.clear();
+  list_free(*dual_, free_rows_);
+  COUNT(13, pending_); // STAT
+  if (update_cost() < rebuild_cost()) {
+    update_members(run);
+  } else if (COUNT(14, 1), !rebuild()) {
+    return;
+  }
+  for (std::size_t m = 0; m < members_.size(); ++m) {
+    members_[m].value = dual_->beta[members_[m].row];
+    basis_.input()[m] = static_cast<double>(gradient[members_[m].row]) - gradient[members_[0].row];
+  }
+  basis_.aim();
+  const auto report = [&](const Member& member) {
+    rows.push_back(member.row);
+    values.push_back(member.value);
+  };
+  pending_ = 0;
+  for (std::size_t blocker = walk(); blocker < members_.size(); blocker = walk()) {
+    if (members_.size() > 256) run.poll();
+    report(members_[blocker]);
+    remove(blocker);
+    ++pending_;
+    COUNT(9, 1); // STAT
+  }
+  std::ranges::for_each(members_, report);
+}
+
+template class Newton<float>;
+template class Newton<double>;
 
 }  // namespace swarmsvm

@@ -1,47 +1,78 @@
-// A Newton step on the free multipliers, for the large C at which SMO zigzags.
+// Newton steps on the free multipliers, for the large C at which SMO zigzags.
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <limits>
 #include <vector>
 
-#include "runtime/buffer.hpp"
-#include "runtime/run.hpp"
+#include "solvers/conjugate_basis.hpp"
+#include "solvers/dual.hpp"
+#include "solvers/kernel_rows.hpp"
 
 namespace swarmsvm {
 
-/// Maximises g'd - d'Ad/2 under sum(d) = 0, where A is the free rows' kernel block plus a ridge.
-/// It walks towards the optimum, pins each multiplier that meets a bound, and turns towards the
-/// optimum of the rest. With A = LL' and z = L^-1 g, the direction is L^-T times the part of z that
-/// is orthogonal to L^-1 c for every constraint c'd = 0, so one factorisation serves all turns.
+/// Walks towards the optimum of the free multipliers, pins each one that meets a bound, and turns
+/// towards the optimum of the rest. The curvature is their kernel block plus a small ridge, which
+/// shortens the step but does not move the optimum. Its inverse is kept from step to step, and from
+/// one working set to the next, and only updated for the rows that joined or left.
+template <class Real>
 class Newton {
  public:
-  struct Variable {
-    double value;
-    double lower;
-    double upper;
-    double gradient;
-  };
+  /// A larger factorisation could not be interrupted in time.
+  static constexpr std::size_t kMaxRows = 1500;
 
-  /// Room for A, column-major. The caller fills its lower triangle.
-  [[nodiscard]] double* matrix(std::size_t size) { return factor_.reserve(size * size); }
+  /// Begins a problem on this many rows of the space.
+  void restart(const KernelSpace& space, std::size_t rows);
 
-  /// Returns false, and moves nothing, if A is not positive definite.
-  [[nodiscard]] bool improve(std::span<Variable> variables, Run& run);
+  /// Turns to another working set of the problem.
+  void attach(KernelRows<Real>& kernel, const Dual& dual);
 
-  /// How many multipliers the last call pinned.
-  [[nodiscard]] std::size_t pinned() const { return pinned_.size(); }
+  /// Tells of a row that became free, or ceased to be.
+  void note_change(std::size_t row, bool is_free) {
+    const bool is_member = member_of_point_[kernel_->points()[row]] != kNone;
+    free_ += is_free ? 1 : -1;
+    pending_ += is_free == is_member ? -1 : 1;
+  }
+
+  /// What the next step would cost, in the time that SMO spends on one row.
+  [[nodiscard]] double cost() const;
+
+  /// Proposes new values for some rows. `gradient` is that of the working set, plus any constant.
+  void propose(const Real* gradient, std::vector<Index>& rows, std::vector<double>& values, Run& run);
+
+  /// Tells that a proposal was no gain: rounding has spoilt the inverse.
+  void distrust();
 
  private:
-  [[nodiscard]] bool add_constraint(std::size_t index, std::size_t first);
-  void find_direction();
+  static constexpr Index kNone = std::numeric_limits<Index>::max();
 
-  std::size_t size_ = 0;
-  Buffer<double> factor_;
-  Buffer<double> constraints_;
-  std::vector<double> z_;
-  std::vector<double> direction_;
-  std::vector<std::size_t> pinned_;
+  struct Member {
+    Index point;
+    Index row;  ///< In the working set, or kNone.
+    double diagonal;
+    double value;
+  };
+
+  [[nodiscard]] double update_cost() const;
+  [[nodiscard]] double rebuild_cost() const;
+  [[nodiscard]] double ridge_of(Index point) const;
+  void clear();
+  void enlist(Index row);
+  void remove(std::size_t member);
+  void update_members(Run& run);
+  [[nodiscard]] bool rebuild();
+  [[nodiscard]] std::size_t walk();
+
+  KernelRows<Real>* kernel_ = nullptr;
+  const Dual* dual_ = nullptr;
+  std::size_t capacity_ = 0;
+  double ridge_ = 0;
+  double free_ = 0;
+  double pending_ = 0;  ///< Rows that are free but not members, or members but not free.
+  std::vector<Member> members_;
+  std::vector<Index> member_of_point_;
+  std::vector<Index> free_rows_;
+  ConjugateBasis basis_;
 };
 
 }  // namespace swarmsvm

@@ -10,20 +10,16 @@
 namespace swarmsvm {
 namespace {
 
-/// A larger factorisation could not be interrupted in time.
-constexpr std::size_t kMaxNewtonRows = 1500;
-
 /// The cost of an SMO step, counted in rows, that does not depend on the rows.
 constexpr double kStepOverhead = 200;
 
 }  // namespace
 
 template <class Real>
-void Smo<Real>::restart() {
+void Smo<Real>::restart(const KernelSpace& space, std::size_t rows) {
   work_since_newton_ = 0;
   newton_patience_ = 1;
-  // Above the norm of a block's rounding errors, which would make it indefinite.
-  ridge_ = sizeof(Real) == sizeof(float) ? TUNE(RIDGE32, 3e-6) : TUNE(RIDGE64, 1e-11);
+  newton_.restart(space, rows);
 }
 
 template <class Real>
@@ -39,30 +35,32 @@ void Smo<Real>::load() {
   // Only differences between gradients matter, and they have the most digits near zero.
   const auto [top, bottom] = find_extremes(dual);
   const double middle = (top + bottom) / 2;
-  free_count_ = 0;
+  newton_.attach(*kernel_, dual);
   for (std::size_t i = 0; i < size; ++i) {
     gradient_[i] = static_cast<Real>(dual.gradient[i] - middle);
     rise_[i] = -blocked * static_cast<Real>(!dual.can_rise(i));
     fall_[i] = blocked * static_cast<Real>(!dual.can_fall(i));
     diagonal_[i] = static_cast<Real>(kernel_->space().diagonal(kernel_->points()[i]));
-    free_count_ += static_cast<std::size_t>(dual.is_free(i));
   }
 }
 
 template <class Real>
-void Smo<Real>::set_beta(std::size_t i, double value) {
+bool Smo<Real>::set_beta(std::size_t i, double value) {
   constexpr Real blocked = compute::kBlocked<Real>;
   Dual& dual = *dual_;
-  free_count_ -= static_cast<std::size_t>(dual.is_free(i));
+  const bool was_free = dual.is_free(i);
   dual.beta[i] = value;
-  free_count_ += static_cast<std::size_t>(dual.is_free(i));
+  const bool is_free = dual.is_free(i);
+  if (is_free != was_free) newton_.note_change(i, is_free);
   rise_[i] = -blocked * static_cast<Real>(!dual.can_rise(i));
   fall_[i] = blocked * static_cast<Real>(!dual.can_fall(i));
+  return was_free && is_free;
 }
 
 template <class Real>
 std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tolerance,
                                 std::int64_t max_steps, Run& run) {
+  Tick tick{2}; // STAT
   kernel_ = &kernel;
   dual_ = &dual;
   load();
@@ -79,7 +77,7 @@ std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tol
     const Real top = gradient_[i] + rise_[i];
     if (!(top - violation.bottom > tolerance)) break;
     if (steps % 256 == 255) run.poll();
-    if (newton_is_due()) {
+    if (work_since_newton_ > newton_patience_ * newton_.cost()) {
       take_newton_step(run);
       violation = scan();
       continue;
@@ -97,49 +95,24 @@ std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tol
     const double room_i = dual.upper[i] - dual.beta[i];
     const double room_j = dual.beta[j] - dual.lower[j];
     const double step = std::min({static_cast<double>(slope / curvature), room_i, room_j});
-    set_beta(i, step == room_i ? dual.upper[i] : dual.beta[i] + step);
-    set_beta(j, step == room_j ? dual.lower[j] : dual.beta[j] - step);
+    const int idle = set_beta(i, step == room_i ? dual.upper[i] : dual.beta[i] + step) + set_beta(j, step == room_j ? dual.lower[j] : dual.beta[j] - step);
     violation = routines.smo_update(arrays, static_cast<Real>(step), row_i, row_j, violation.bottom);
-    work_since_newton_ += static_cast<double>(padded_size_) + kStepOverhead;
+    COUNT(5,1); COUNT(6,padded_size_); // STAT
+    work_since_newton_ += (static_cast<double>(padded_size_) + kStepOverhead) * (idle == 2 ? TUNE(W2, 2) : idle == 1 ? TUNE(W1, 1) : TUNE(W0, 0.3));
   }
   return steps;
 }
 
 template <class Real>
-bool Smo<Real>::newton_is_due() const {
-  const auto m = static_cast<double>(free_count_);
-  const double cost = m * (m * (TUNE(N3, 0.15) * m + TUNE(N2, 10)) + TUNE(N1, 0.5) * static_cast<double>(padded_size_)) + TUNE(N0, 5000);
-  return work_since_newton_ > newton_patience_ * cost && free_count_ > 2 &&
-         free_count_ <= kMaxNewtonRows;
-}
-
-template <class Real>
 void Smo<Real>::take_newton_step(Run& run) {
+  Tick tick{3}; COUNT(7,1); // STAT
   const Dual& dual = *dual_;
   work_since_newton_ = 0;
-  free_rows_.clear();
-  variables_.clear();
-  for (std::size_t i = 0; i < dual.size(); ++i) {
-    if (!dual.is_free(i)) continue;
-    free_rows_.push_back(static_cast<Index>(i));
-    variables_.push_back({dual.beta[i], dual.lower[i], dual.upper[i], gradient_[i]});
-  }
-  const std::size_t m = free_rows_.size();
-  double* const matrix = newton_.matrix(m);
-  for (std::size_t c = 0; c < m; ++c) {
-    const Real* const row = kernel_->row(free_rows_[c]);
-    for (std::size_t r = c; r < m; ++r) matrix[c * m + r] = row[free_rows_[r]];
-    matrix[c * m + c] += ridge_ * kernel_->space().magnitude(kernel_->points()[free_rows_[c]]) + 1e-200;
-  }
-  if (!newton_.improve(variables_, run)) {
-    ridge_ *= 4;
-    newton_patience_ *= 1.5;
-    return;
-  }
-
+  newton_.propose(gradient_.data(), proposed_rows_, proposed_values_, run);
+  COUNT(8, proposed_rows_.size()); // STAT
   moves_.clear();
-  for (std::size_t k = 0; k < m; ++k) {
-    moves_.add(free_rows_[k], variables_[k].value - dual.beta[free_rows_[k]]);
+  for (std::size_t k = 0; k < proposed_rows_.size(); ++k) {
+    moves_.add(proposed_rows_[k], proposed_values_[k] - dual.beta[proposed_rows_[k]]);
   }
   change_.assign(padded_size_, 0.0);
   kernel_->add_rows(moves_, change_, run);
@@ -149,10 +122,12 @@ void Smo<Real>::take_newton_step(Run& run) {
     gain += moves_.weights[k] * (gradient_[i] - change_[i] / 2);
   }
   if (!(gain > 0)) {
+    newton_.distrust();
     newton_patience_ *= 1.5;
+    COUNT(15, 1); // STAT
     return;
   }
-  for (std::size_t k = 0; k < m; ++k) set_beta(free_rows_[k], variables_[k].value);
+  for (std::size_t k = 0; k < proposed_rows_.size(); ++k) set_beta(proposed_rows_[k], proposed_values_[k]);
   for (std::size_t i = 0; i < dual.size(); ++i) gradient_[i] -= static_cast<Real>(change_[i]);
 }
 

@@ -17,8 +17,8 @@ namespace swarmsvm {
 template <class Real>
 class Smo {
  public:
-  /// Forgets what earlier problems showed about Newton steps.
-  void restart();
+  /// Begins a problem on this many rows of the space.
+  void restart(const KernelSpace& space, std::size_t rows);
 
   /// Moves `dual.beta` until the gap is within `tolerance` or the steps are used up, and returns the
   /// steps taken. It works on a copy of the gradient in Real, and leaves `dual.gradient` as it was.
@@ -27,8 +27,7 @@ class Smo {
 
  private:
   void load();
-  void set_beta(std::size_t i, double value);
-  [[nodiscard]] bool newton_is_due() const;
+  bool set_beta(std::size_t i, double value);
   void take_newton_step(Run& run);
 
   KernelRows<Real>* kernel_ = nullptr;
@@ -38,14 +37,12 @@ class Smo {
   Buffer<Real> rise_;
   Buffer<Real> fall_;
   Buffer<Real> diagonal_;
-  std::size_t free_count_ = 0;
 
-  Newton newton_;
+  Newton<Real> newton_;
   double work_since_newton_ = 0;
   double newton_patience_ = 1;  ///< Grows while Newton steps fail.
-  double ridge_ = 0;
-  std::vector<Index> free_rows_;
-  std::vector<Newton::Variable> variables_;
+  std::vector<Index> proposed_rows_;
+  std::vector<double> proposed_values_;
   RowWeights moves_;
   std::vector<double> change_;
 };
