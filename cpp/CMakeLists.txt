@@ -28,7 +28,9 @@ function(swarmsvm_compute_level level)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
   target_compile_definitions(${target} PRIVATE SWARMSVM_LEVEL=${level} Eigen=Eigen_${level}
                                                EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
-  target_compile_options(${target} PRIVATE -O3 -ffp-contract=off ${ARGN})
+  # On x86, GCC interleaves independent chains of instructions only when asked.
+  target_compile_options(${target} PRIVATE -O3 -ffp-contract=off ${ARGN}
+                         $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure>)
 endfunction()
 
 swarmsvm_compute_level(baseline)

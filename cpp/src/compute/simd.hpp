@@ -81,15 +81,13 @@ V smaller(V a, V b) {
 template <class V>
 V multiply_add(V a, V b, V c) {
   [[maybe_unused]] constexpr bool is_single = sizeof(a[0]) == 4;
-#if defined(SWARMSVM_VECTOR_BYTES)
-  return a * b + c;
-#elif defined(__AVX512F__)
+#if defined(__AVX512F__)
   if constexpr (is_single) return _mm512_fmadd_ps(a, b, c);
   if constexpr (!is_single) return _mm512_fmadd_pd(a, b, c);
 #elif defined(__AVX2__)
   if constexpr (is_single) return _mm256_fmadd_ps(a, b, c);
   if constexpr (!is_single) return _mm256_fmadd_pd(a, b, c);
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && !defined(SWARMSVM_VECTOR_BYTES)
   if constexpr (is_single) return vfmaq_f32(c, a, b);
   if constexpr (!is_single) return vfmaq_f64(c, a, b);
 #else
@@ -113,13 +111,29 @@ Real reduce(Vec<Real> value, Combine combine) {
   }
 }
 
+/// One half of the lanes, as doubles.
+template <std::size_t Half, std::size_t... Lane>
+Vec<double> widen(Vec<float> value, std::index_sequence<Lane...> /*lanes*/) {
+  const auto half = __builtin_shufflevector(value, value, (Half * kLanes<double> + Lane)...);
+  // GCC 12 makes many instructions of the portable form.
+#if defined(__AVX512F__)
+  return _mm512_cvtps_pd(half);
+#elif defined(__AVX2__)
+  return _mm256_cvtps_pd(half);
+#else
+  return __builtin_convertvector(half, Vec<double>);
+#endif
+}
+
 /// Adds a vector to kLanes<Real> doubles.
 template <class Real>
 void add_to(double* sums, Vec<Real> value) {
-  using Wide = typename VectorOf<double, kLanes<Real> * sizeof(double)>::Type;
-  const Wide wide = __builtin_convertvector(value, Wide);
-  for (std::size_t lane = 0; lane < kLanes<Real>; lane += kLanes<double>) {
-    store(sums + lane, load(sums + lane) + load(reinterpret_cast<const double*>(&wide) + lane));
+  if constexpr (std::is_same_v<Real, double>) {
+    store(sums, load(sums) + value);
+  } else {
+    constexpr auto lanes = std::make_index_sequence<kLanes<double>>{};
+    add_to<double>(sums, widen<0>(value, lanes));
+    add_to<double>(sums + kLanes<double>, widen<1>(value, lanes));
   }
 }
 

@@ -10,7 +10,7 @@ namespace swarmsvm::compute::SWARMSVM_LEVEL {
 
 /// Keeps Rows x Width vectors in registers while it runs through the features.
 template <class Real, Formula F, std::size_t Rows, std::size_t Width>
-void micro_tile(std::size_t features, const Real* const* sources, const Real* panels,
+[[gnu::always_inline]] inline void micro_tile(std::size_t features, const Real* const* sources, const Real* panels,
                 std::size_t column, Real* const* out) {
   const Real* lanes[Width];
   for (std::size_t v = 0; v < Width; ++v) {
@@ -36,8 +36,7 @@ void micro_tile(std::size_t features, const Real* const* sources, const Real* pa
     Real* const row = out[r] + column;
 #pragma GCC unroll 8
     for (std::size_t v = 0; v < Width; ++v) {
-      store(row + v * kLanes<Real>,
-            F == Formula::gaussian ? exp2_negative<Real>(sums[r][v]) : sums[r][v]);
+      store(row + v * kLanes<Real>, sums[r][v]);
     }
   }
 }
@@ -87,14 +86,33 @@ Vec<Real> hyperbolic_tangent(Vec<Real> x) {
   return x < 0 ? -magnitude : magnitude;
 }
 
-/// Turns a row of dot products into the formula's values.
+/// Applies a function in place. Four vectors at a time hide the latency of its long chain.
+template <class Real, class Function>
+void map_row(Real* row, std::size_t columns, Function function) {
+  constexpr std::size_t lanes = kLanes<Real>;
+  std::size_t c = 0;
+  for (; c + 3 * lanes < columns; c += 4 * lanes) {
+    Vec<Real> values[4];
+    for (std::size_t v = 0; v < 4; ++v) values[v] = function(load(row + c + v * lanes));
+    for (std::size_t v = 0; v < 4; ++v) store(row + c + v * lanes, values[v]);
+  }
+  for (; c < columns; c += lanes) store(row + c, function(load(row + c)));
+}
+
+/// Turns rows of squared distances or dot products into the formula's values.
 template <class Real>
-void finish_dots(const TileFormula& formula, std::size_t columns, Real* row) {
-  if (formula.formula == Formula::dot) return;
-  for (std::size_t c = 0; c < columns; c += kLanes<Real>) {
-    const auto x = load(row + c) + static_cast<Real>(formula.offset);
-    store(row + c, formula.formula == Formula::sigmoid ? hyperbolic_tangent<Real>(x)
-                                                       : integer_power<Real>(x, formula.degree));
+void finish_rows(const TileFormula& formula, Real* const* rows, std::size_t count, std::size_t columns) {
+  const auto apply = [=](auto function) {
+    for (std::size_t r = 0; r < count; ++r) map_row(rows[r], columns, function);
+  };
+  const auto offset = static_cast<Real>(formula.offset);
+  const int degree = formula.degree;
+  if (formula.formula == Formula::gaussian) {
+    apply([](Vec<Real> x) { return exp2_negative<Real>(x); });
+  } else if (formula.formula == Formula::sigmoid) {
+    apply([=](Vec<Real> x) { return hyperbolic_tangent<Real>(x + offset); });
+  } else if (formula.formula == Formula::polynomial) {
+    apply([=](Vec<Real> x) { return integer_power<Real>(x + offset, degree); });
   }
 }
 
@@ -102,14 +120,12 @@ template <class Real>
 void tile(const TileFormula& formula, const Real* const* sources, std::size_t count,
           const Real* panels, std::size_t columns, Real* const* out) {
   const std::size_t d = formula.features;
-  if (formula.formula == Formula::gaussian) {
-    tile_of<Real, Formula::gaussian>(d, sources, count, panels, columns, out);
-  } else if (formula.formula == Formula::squared_distance) {
+  if (formula.formula == Formula::gaussian || formula.formula == Formula::squared_distance) {
     tile_of<Real, Formula::squared_distance>(d, sources, count, panels, columns, out);
   } else {
     tile_of<Real, Formula::dot>(d, sources, count, panels, columns, out);
-    for (std::size_t r = 0; r < count; ++r) finish_dots(formula, columns, out[r]);
   }
+  finish_rows(formula, out, count, columns);
 }
 
 template <class Real, std::size_t Rows>

@@ -17,6 +17,7 @@ class DistinctRows {
   /// The first row of each combination.
   [[nodiscard]] std::span<const Index> first_rows() const { return first_rows_; }
 
+  [[nodiscard]] const std::vector<Index>& of_rows() const { return of_row_; }
   [[nodiscard]] Index of_row(std::size_t row) const { return of_row_[row]; }
 
  private:

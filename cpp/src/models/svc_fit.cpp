@@ -70,7 +70,7 @@ class PairFitter {
     const auto& negatives = set.rows_of_class[pair.second];
     points_.insert(points_.end(), negatives.begin(), negatives.end());
     kernel_.assign(space, points_, points_,
-                   useful_cache_bytes(points_.size(), space.features(), cache_bytes));
+                   useful_cache_bytes(points_.size(), space.features(), options.probability ? 1 + kCalibrationFolds : 1, cache_bytes));
     pose_pair(points_, positives_, set.costs, options.c, problem_);
 
     PairFit fit;

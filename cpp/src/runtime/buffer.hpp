@@ -1,6 +1,7 @@
 // Aligned, uninitialised memory that is allocated once and reused.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -19,6 +20,7 @@ class Buffer {
   /// Makes room for `size` elements. The old contents are lost.
   T* reserve(std::size_t size) {
     if (size <= capacity_) return data();
+    size = std::max(size, 2 * capacity_);  // Every new buffer has its pages faulted in anew.
     constexpr std::size_t huge_page = std::size_t{2} << 20;
     const std::size_t alignment = size * sizeof(T) >= 2 * huge_page ? huge_page : 64;
     const std::size_t bytes = (size * sizeof(T) + alignment - 1) / alignment * alignment;

@@ -37,7 +37,16 @@ FoldOutcome SvcWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     for (const SvmOptions& options : options_) check_options(options, context_->classes);
     if (group_ != &*group) load_group(*group);
     load_fold(fold, options_[0]);
-    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) solve_pair(pair, task, outcome.scores, run);
+    // An iteration limit counts from a cold start, as it does in the refit.
+    std::optional<SvcSeed> seed;
+    if (task.position == 0 && chain.size() == 1 && options_[0].max_iterations < 0) {
+      seed = {distinct_.of_rows(), std::vector<RowHint>(costs_.size() * context_->classes),
+              std::vector<SvcSeed::Pair>(pairs_.size())};
+    }
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+      solve_pair(pair, task, outcome.scores, seed ? &*seed : nullptr, run);
+    }
+    if (seed) outcome.seed = std::make_shared<const std::any>(std::move(*seed));
     const double fit_seconds = stopwatch.seconds();
     for (std::size_t j = 0; j < chain.size(); ++j) {
       const Stopwatch scoring;
@@ -131,7 +140,7 @@ KernelBlock& SvcWorker::block_of_pair(std::size_t pair) {
     const auto& negatives = training_points_[pairs_[pair].second];
     pair_points_.insert(pair_points_.end(), negatives.begin(), negatives.end());
     blocks_[slot].assign(space_, pair_points_, pair_points_,
-                         useful_cache_bytes(pair_points_.size(), space_.features(),
+                         useful_cache_bytes(pair_points_.size(), space_.features(), static_cast<double>(options_.size()),
                                             kTrainingShare * context_->cache_bytes));
     pair_in_block_[slot] = pair;
   }
@@ -139,7 +148,7 @@ KernelBlock& SvcWorker::block_of_pair(std::size_t pair) {
 }
 
 /// Rows of the block that this fold does not train on have no room between their bounds.
-void SvcWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores,
+void SvcWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvcSeed* new_seed,
                            Run& run) {
   const auto [first, second] = pairs_[pair];
   if (!is_trained_[first] || !is_trained_[second]) return;
@@ -149,12 +158,43 @@ void SvcWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<Fol
   for (std::size_t j = 0; j < options_.size(); ++j) {
     if (j == 0) {
       pose_pair(block.points(), training_points_[first].size(), costs_, options_[0].c, problem_);
+      if (task.seed) read_seed(std::any_cast<const SvcSeed&>(*task.seed), pair, block.points());
     } else {
       problem_.scale_bounds(options_[j].c / options_[j - 1].c);
     }
     const SolverOutcome outcome = solver_.solve(block, problem_, solver_settings, run);
     scores[j].converged = scores[j].converged && outcome.termination == Termination::converged;
     vote(pairs_[pair], block, ballots_[j], run);
+  }
+  if (new_seed != nullptr) write_seed(*new_seed, pair, block.points());
+}
+
+void SvcWorker::read_seed(const SvcSeed& seed, std::size_t pair, std::span<const Index> points) {
+  const auto& [limit, solution] = seed.pairs[pair];
+  if (limit == 0) return;
+  const auto [first, second] = pairs_[pair];
+  hints_.resize(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Index point = seed.point_of_row[distinct_.first_rows()[points[i]]];
+    hints_[i] = seed.hints[point * context_->classes + (problem_.target[i] > 0 ? second : first)];
+  }
+  start_from_hints(problem_, hints_, limit, group_ == groups_.data() ? &solution : nullptr);
+}
+
+void SvcWorker::write_seed(SvcSeed& seed, std::size_t pair, std::span<const Index> points) const {
+  const auto [first, second] = pairs_[pair];
+  const HintWriter writer(problem_.dual);
+  seed.pairs[pair].limit = writer.limit();
+  if (group_->folds.size() > 1) seed.pairs[pair].solution = problem_;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    seed.hints[points[i] * context_->classes + (problem_.target[i] > 0 ? second : first)] = writer.trained(i);
+  }
+  for (std::size_t column = 0; column < test_points_.size(); ++column) {
+    const Index point = test_points_[column];
+    const Index label = context_->data.labels[distinct_.first_rows()[point]];
+    if (costs_[point] > 0 || (label != first && label != second)) continue;
+    seed.hints[point * context_->classes + (label == first ? second : first)] =
+        writer.held_out((label == first ? 1 : -1) - values_[column]);
   }
 }
 

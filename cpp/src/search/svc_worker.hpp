@@ -12,6 +12,7 @@
 #include "models/voting.hpp"
 #include "search/fold_plan.hpp"
 #include "search/scheduler.hpp"
+#include "solvers/warm_start.hpp"
 
 namespace swarmsvm {
 
@@ -25,6 +26,19 @@ struct SvcSearchContext {
   std::size_t widest = 0;
   /// What each worker may spend on kernel values beyond those that the solver needs.
   double cache_bytes = 0;
+};
+
+/// The solution of a candidate's first fold, from which its other folds start in about half the time.
+struct SvcSeed {
+  struct Pair {
+    double limit = 0;
+    DualProblem solution;
+  };
+
+  std::vector<Index> point_of_row;
+  /// For each point, one against every class.
+  std::vector<RowHint> hints;
+  std::vector<Pair> pairs;
 };
 
 /// Keeps the kernel of the last fold for the next. What it keeps saves time and changes no result.
@@ -42,7 +56,9 @@ class SvcWorker {
   void load_group(const FoldGroup& group);
   void load_fold(const Fold& fold, const SvmOptions& options);
   [[nodiscard]] KernelBlock& block_of_pair(std::size_t pair);
-  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, Run& run);
+  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvcSeed* new_seed, Run& run);
+  void read_seed(const SvcSeed& seed, std::size_t pair, std::span<const Index> points);
+  void write_seed(SvcSeed& seed, std::size_t pair, std::span<const Index> points) const;
   void vote(ClassPair pair, KernelBlock& block, Ballot& ballot, Run& run);
   [[nodiscard]] double score_ballot(const Fold& fold, const Ballot& ballot);
 
@@ -74,6 +90,7 @@ class SvcWorker {
   std::vector<Ballot> ballots_;  ///< By job.
 
   std::vector<Index> pair_points_;
+  std::vector<RowHint> hints_;
   DualProblem problem_;
   DualSolver solver_;
   RowWeights terms_;

@@ -59,7 +59,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
     level.moves.clear();
     const double part_tolerance = chooser_.choose(dual, extremes, options_.shrinking, static_cast<std::size_t>(steps_), level.chosen);
     if (level.chosen.empty()) {
-      auto steps = static_cast<std::int64_t>(TUNE(BATCH, 1) * dual.size() + TUNE(BATCH0, 200));
+      auto steps = static_cast<std::int64_t>(TUNE(BATCH, 3) * dual.size() + TUNE(BATCH0, 400));
       if (options_.max_steps >= 0) steps = std::min(steps, options_.max_steps - steps_);
       level.beta_before = dual.beta;
       steps_ += smo_.improve(kernel, dual, 0.95 * goal, steps, *run_);

@@ -13,6 +13,7 @@ void DualProblem::start_at_zero() {
   std::ranges::fill(dual.beta, 0.0);
   std::ranges::copy(target, dual.gradient.begin());
   precision = Precision::float32;
+  unapplied.clear();
 }
 
 void DualProblem::scale_bounds(double factor) {
@@ -25,7 +26,7 @@ void DualProblem::scale_bounds(double factor) {
   as_array(dual.lower) *= factor;
   as_array(dual.upper) *= factor;
   // Multipliers on a bound tend to stay on it, and free ones to keep their size.
-  if (factor >= 1 && bounded <= TUNE(SCALEIF, 0.2) * free) return;
+  if (factor >= 1 && bounded <= TUNE(SCALEIF, 0.1) * free) return;
   as_array(dual.beta) *= factor;
   for (std::size_t i = 0; i < dual.size(); ++i) {
     dual.gradient[i] = target[i] - factor * (target[i] - dual.gradient[i]);
@@ -37,10 +38,11 @@ double DualProblem::norm() const {
   return std::sqrt(std::abs((as_array(dual.beta) * (as_array(target) - gradient)).sum()));
 }
 
-double useful_cache_bytes(std::size_t rows, std::size_t features, double allowance) {
+double useful_cache_bytes(std::size_t rows, std::size_t features, double solves, double allowance) {
   const double whole = KernelBlock::bytes_for(rows, rows);
   if (needs_whole_block(rows)) return whole;
-  return features >= TUNE(CACHED, 1) ? std::min(whole, allowance) : 0;
+  // Writing a value to main memory and reading it back costs as much as computing a narrow one.
+  return solves * static_cast<double>(features + 10) >= TUNE(CACHED, 30) ? std::min(whole, allowance) : 0;
 }
 
 double block_bytes(std::size_t rows, std::size_t features) {
@@ -65,12 +67,13 @@ bool DualSolver::solve_in(KernelBlock& kernel, DualProblem& problem, const Solve
   Dual& dual = problem.dual;
   KernelRows<Real>& rows = kernel.in<Real>();
   if (problem.precision != kPrecisionOf<Real>) {
-    terms_.clear();
-    for (std::size_t i = 0; i < dual.size(); ++i) terms_.add(i, -dual.beta[i]);
+    problem.unapplied.clear();
+    for (std::size_t i = 0; i < dual.size(); ++i) problem.unapplied.add(i, -dual.beta[i]);
     std::ranges::copy(problem.target, dual.gradient.begin());
-    rows.add_rows(terms_, dual.gradient, run);
     problem.precision = kPrecisionOf<Real>;
   }
+  rows.add_rows(problem.unapplied, dual.gradient, run);
+  problem.unapplied.clear();
   std::get<Decomposition<Real>>(decompositions_).solve(rows, dual, options, steps, run);
   const double error = kernel.space().rounding_error<Real>(kernel.points(), dual.beta, problem.norm());
   return find_extremes(dual).gap() <= options.tolerance && TUNE(TRUST, 2) * error <= options.tolerance;

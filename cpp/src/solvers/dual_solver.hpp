@@ -19,6 +19,8 @@ struct DualProblem {
   std::vector<double> target;
   /// How `dual.gradient` was computed; empty if it is out of date.
   std::optional<Precision> precision;
+  /// Kernel rows that must be added to the gradient to bring it up to `dual.beta`.
+  RowWeights unapplied;
 
   /// Starts from beta = 0. The bounds and the target must be set.
   void start_at_zero();
@@ -36,8 +38,8 @@ struct SolverOutcome {
 };
 
 /// The cache to give the square block on `rows` points: what the solver needs, and more, up to
-/// `allowance`, if that would save time.
-[[nodiscard]] double useful_cache_bytes(std::size_t rows, std::size_t features, double allowance);
+/// `allowance`, if that would save time over this many solves.
+[[nodiscard]] double useful_cache_bytes(std::size_t rows, std::size_t features, double solves, double allowance);
 
 /// The memory of a square block on `rows` points that is cached whole.
 [[nodiscard]] double block_bytes(std::size_t rows, std::size_t features);
@@ -59,7 +61,6 @@ class DualSolver {
                               const SolverOptions& options, std::int64_t& steps, Run& run);
 
   std::tuple<Decomposition<float>, Decomposition<double>> decompositions_;
-  RowWeights terms_;
 };
 
 }  // namespace swarmsvm

@@ -95,7 +95,7 @@ const Real* KernelRows<Real>::compute_row(std::size_t i) {
 
 template <class Real>
 void KernelRows<Real>::add_rows(const RowWeights& terms, std::span<double> sums, Run& run) {
-  if (columns_.empty()) return;
+  if (columns_.empty() || terms.rows.empty()) return;
   fresh_.clear();
   std::size_t to_compute = 0;
   for (const Index i : terms.rows) {
@@ -145,11 +145,16 @@ void KernelRows<Real>::add_chunk(const RowWeights& terms, std::size_t first, std
 
   alignas(64) std::array<Real, kGroup * kChunk> scratch;  // NOLINT(*-member-init): written first
   std::array<const Real*, kGroup> values{};
+  std::array<double, kGroup> weights{};
   for (std::size_t start = 0; start < terms.rows.size(); start += kGroup) {
     const std::size_t count = std::min(kGroup, terms.rows.size() - start);
     std::size_t missing = 0;
     for (std::size_t r = 0; r < count; ++r) {
-      const Index i = terms.rows[start + r];
+      // From both ends in turn: the classes' signs then cancel, and the sums lose fewer digits.
+      const std::size_t half = (start + r) / 2;
+      const std::size_t term = r % 2 == 0 ? half : terms.rows.size() - 1 - half;
+      const Index i = terms.rows[term];
+      weights[r] = terms.weights[term];
       if (cached_[i] != nullptr) {
         values[r] = cached_[i] + first;
       } else {
@@ -158,7 +163,7 @@ void KernelRows<Real>::add_chunk(const RowWeights& terms, std::size_t first, std
       }
     }
     compute_group(missing);
-    routines.add_rows(values.data(), terms.weights.data() + start, count, columns, sums);
+    routines.add_rows(values.data(), weights.data(), count, columns, sums);
   }
 }
 

@@ -54,7 +54,7 @@ double Newton<Real>::update_cost() const {
 
 template <class Real>
 double Newton<Real>::rebuild_cost() const {
-  return free_ * free_ * (TUNE(R3, 0.05) * free_ + TUNE(R2, 10)) + 3000;
+  return free_ * free_ * (TUNE(R3, 0.08) * free_ + TUNE(R2, 10)) + 3000;
 }
 
 template <class Real>

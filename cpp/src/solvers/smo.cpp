@@ -98,7 +98,7 @@ std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tol
     const int idle = set_beta(i, step == room_i ? dual.upper[i] : dual.beta[i] + step) + set_beta(j, step == room_j ? dual.lower[j] : dual.beta[j] - step);
     violation = routines.smo_update(arrays, static_cast<Real>(step), row_i, row_j, violation.bottom);
     COUNT(5,1); COUNT(6,padded_size_); // STAT
-    work_since_newton_ += (static_cast<double>(padded_size_) + kStepOverhead) * (idle == 2 ? TUNE(W2, 2) : idle == 1 ? TUNE(W1, 1) : TUNE(W0, 0.3));
+    work_since_newton_ += (static_cast<double>(padded_size_) + kStepOverhead) * (idle == 2 ? TUNE(W2, 1.1) : idle == 1 ? TUNE(W1, 0.5) : TUNE(W0, 0.05));
   }
   return steps;
 }

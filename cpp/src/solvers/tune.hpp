@@ -6,5 +6,6 @@
 #include <x86intrin.h>
 struct Stats { double v[32]; };
 extern "C" __attribute__((visibility("default"))) Stats swarm_stats;
-struct Tick { int k; unsigned long long t=__rdtsc(); ~Tick(){ swarm_stats.v[k]+=double(__rdtsc()-t)/2.445e6; } };
-#define COUNT(k,x) (swarm_stats.v[k]+=double(x))
+inline const bool kStats = std::getenv("STATS");
+struct Tick { int k; unsigned long long t=kStats?__rdtsc():0; ~Tick(){ if (kStats) swarm_stats.v[k]+=double(__rdtsc()-t)/2.445e6; } };
+#define COUNT(k,x) (kStats ? swarm_stats.v[k]+=double(x) : 0)

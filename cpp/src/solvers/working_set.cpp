@@ -62,13 +62,13 @@ double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrin
                                  std::vector<Index>& chosen) {
   const std::size_t size = dual.size();
   const std::size_t free = list_movable(dual, extremes, chosen);
-  if (shrinks && size > TUNE(MINSHRINK, 128) && chosen.size() <= size * TUNE(SHRINK, 0.5)) return TUNE(REDUCE2, 0.1) * extremes.gap();
+  if (shrinks && size > TUNE(MINSHRINK, 64) && chosen.size() <= size * TUNE(SHRINK, 0.5)) return TUNE(REDUCE2, 0.1) * extremes.gap();
 
   // The free rows, which every move disturbs; the worst violators in each direction; and an even
   // sample of the other movable rows, as the worst tend to be alike and to offer each other no partner.
   const bool keeps_free = free <= TUNE(MAXFREE, 1400);
-  const auto fresh = static_cast<std::size_t>(keeps_free ? TUNE(NEWROWS, 256) + TUNE(NEWFRAC, 0.2) * free : TUNE(NEWROWS2, 512));
-  if (needs_whole_block(size) && size <= std::max(TUNE(DIRECT2, 1024) + TUNE(DIRECTF, 1) * free, 1.2 * (fresh + free))) {
+  const auto fresh = static_cast<std::size_t>(keeps_free ? std::clamp(TUNE(NEWN, 0.05) * size, TUNE(NEWROWS, 192), 512.0) + TUNE(NEWFRAC, 0.2) * free : TUNE(NEWROWS2, 512));
+  if (needs_whole_block(size) && size <= std::max(TUNE(DIRECT2, 700) + TUNE(DIRECTF, 1) * free, 1.2 * (fresh + free))) {
     chosen.clear();
     return 0;
   }
