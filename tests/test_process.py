@@ -1,0 +1,111 @@
+"""Threads, signals, forks and memory, each in a process of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from numpy.testing import assert_array_equal
+
+import swarmsvm
+from tests.reference import noisy_data
+
+PRELUDE = """
+import numpy as np, swarmsvm
+from swarmsvm import SVC, SwarmSearchCV
+def noise(rows, columns=8):
+    rng = np.random.default_rng(0)
+    return rng.random((rows, columns)), rng.integers(0, 2, rows)
+"""
+
+
+def command(code):
+    return [sys.executable, "-c", PRELUDE + textwrap.dedent(code)]
+
+
+def run(code, **environment):
+    done = subprocess.run(command(code), env=os.environ | environment, capture_output=True, text=True, timeout=300, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "SVC(C=1e4, gamma=3).fit(*noise(400_000))",
+        "SwarmSearchCV(SVC(), max_evals=10**6, patience=None).fit(*noise(20_000))",
+    ],
+)
+def test_ctrl_c_stops_work_that_would_take_hours(call):
+    code = f"""
+    import os, signal, threading
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(1, os.kill, (os.getpid(), {int(signal.SIGINT)})).start()
+    try:
+        {call}
+    except KeyboardInterrupt:
+        print("interrupted", SVC().fit([[0], [1]], [0, 1]).predict([[1]])[0])
+    """
+    assert run(code) == ["interrupted", "1"]
+
+
+def test_fit_in_a_forked_child():
+    code = """
+    import multiprocessing
+    def job(_):
+        return SwarmSearchCV(SVC(), max_evals=20, n_jobs=2, random_state=0).fit(*noise(200)).best_score_
+    expected = job(0)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        print(pool.map(job, range(2)) == [expected] * 2)
+    """
+    assert run(code) == ["True"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
+def test_default_threads_follow_the_limits():
+    code = """
+    import os, threadpoolctl
+    with threadpoolctl.threadpool_limits(1):
+        print(swarmsvm.available_threads())
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    print(swarmsvm.available_threads())
+    """
+    assert run(code) == ["1", "1"]
+    assert run("print(swarmsvm.available_threads())", OMP_NUM_THREADS="1") == ["1"]
+
+
+def test_vector_level_override():
+    assert run("print(swarmsvm.vector_level())", SWARMSVM_VECTOR_LEVEL="baseline") == ["baseline"]
+    with pytest.raises(ValueError, match=r"one of baseline.*got 'mmx'"):
+        swarmsvm.set_vector_level("mmx")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_search_keeps_to_its_memory_budget():
+    # One kernel matrix would take 576 MB.
+    code = """
+    def peak():
+        return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
+    X, y = noise(12_000, 24)
+    before = peak()
+    SwarmSearchCV(SVC(), {"C": [0.1, 1]}, optimizer="grid", cv=2, n_jobs=4, max_memory=300, refit=False).fit(X, y)
+    print(peak() - before)
+    """
+    assert float(run(code)[0]) < 300
+
+
+def test_more_than_2_to_the_31_kernel_entries():
+    X, y = noisy_data(50_000, 20)
+    y = X[:, 0] > 0.5
+    assert swarmsvm.SVC(cache_size=12_000).fit(X, y).score(X[:2000], y[:2000]) > 0.99
+
+
+def test_concurrent_calls():
+    X, y = noisy_data(1500, 6, 3)
+    with ThreadPoolExecutor(4) as pool:
+        first, *others = pool.map(lambda _: swarmsvm.SVC().fit(X, y).decision_function(X), range(8))
+    for other in others:
+        assert_array_equal(other, first)
