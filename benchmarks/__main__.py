@@ -6,11 +6,13 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+from tqdm import tqdm
+
 import swarmsvm
-from benchmarks import search
+from benchmarks import search, svm
 from benchmarks.harness import Row, Settings, format_table, summarize
 
-SUITES = {**search.SUITES}
+SUITES = {**search.SUITES, **svm.SUITES}
 
 
 def cpu_name() -> str:
@@ -43,7 +45,7 @@ def main() -> None:
     print(", ".join(f"{name}: {value}" for name, value in machine.items()))
     suites: dict[str, list[Row]] = {}
     for name in args.suites or SUITES:
-        rows = list(SUITES[name](settings))
+        rows = list(tqdm(SUITES[name](settings), name, unit=" rows", leave=False, disable=None))
         suites[name] = [*rows, summarize(rows)]
         print(f"\n{name}: {SUITES[name].__doc__}\n\n{format_table(suites[name])}", flush=True)
     report = json.dumps({"machine": machine, "suites": suites}, indent=1)

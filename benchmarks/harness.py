@@ -39,9 +39,16 @@ class Settings:
     repeats: int
     sample: int
 
-    def dense_sets(self, names: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
-        for name in self.sets or (names if self.folder else _BUNDLED):
-            X, y = read(self.folder, name) if self.folder else _BUNDLED[name]()
+    def names(self, own: Sequence[str]) -> Sequence[str]:
+        """The sets to run, given those that a suite would take from the folder."""
+        return self.sets or (own if self.folder else list(_BUNDLED))
+
+    def load(self, name: str) -> tuple[Any, Any]:
+        return read(self.folder, name) if self.folder else _BUNDLED[name]()
+
+    def dense_sets(self, own: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
+        for name in self.names(own):
+            X, y = self.load(name)
             yield name, X.toarray() if hasattr(X, "toarray") else X, y
 
 
@@ -51,7 +58,9 @@ def timed(action: Callable[..., Any], *args: Any) -> tuple[float, Any]:
     return time.perf_counter() - started, result
 
 
-def race(actions: Sequence[Callable[[], Any]], repeats: int, patience: float = 20) -> list[tuple[float, Any]]:
+def race(
+    actions: Sequence[Callable[[], Any]], repeats: int, patience: float = 20
+) -> list[tuple[float, Any]]:
     """Run the actions in turn; return each one's median seconds and last result.
 
     An action that has used `patience` seconds is not repeated.
@@ -78,6 +87,10 @@ def format_table(rows: Sequence[Row]) -> str:
         return f"{value:.4g}" if isinstance(value, float) else str(value)
 
     header = list(rows[0])
-    lines = [header, ["---"] * len(header), *([text(row.get(c, "")) for c in header] for row in rows)]
+    lines = [
+        header,
+        ["---"] * len(header),
+        *([text(row.get(c, "")) for c in header] for row in rows),
+    ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)

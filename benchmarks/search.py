@@ -21,7 +21,9 @@ TEN_FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
 GRID = {"C": 2.0 ** np.arange(-5, 16, 2), "gamma": 2.0 ** np.arange(-15, 4, 2)}
 
 
-def free_mask_search(X: Any, y: Any, n_jobs: int | None = None, seed: int = 0) -> swarmsvm.SwarmSearchCV:
+def free_mask_search(
+    X: Any, y: Any, n_jobs: int | None = None, seed: int = 0
+) -> swarmsvm.SwarmSearchCV:
     search = swarmsvm.papers.ba_svm(random_state=seed)
     search.set_params(cv=TEN_FOLDS, max_evals=CANDIDATES, patience=None, n_jobs=n_jobs, verbose=-1)
     return search.fit(X, y)

@@ -12,6 +12,7 @@
 #include <span>
 #include <stdexcept>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -42,6 +43,29 @@ template <class T>
 std::span<const T> span_of(const std::optional<Array<T>>& values) {
   return values ? span_of(*values) : std::span<const T>();
 }
+
+/// The row starts, column indices, values and width of a CSR matrix.
+using Sparse = std::tuple<Array<std::int64_t>, Array<Index>, Array<double>, std::size_t>;
+
+/// A dense array or a Sparse tuple, converted and kept alive.
+class Data {
+ public:
+  explicit Data(const py::object& x) {
+    if (py::isinstance<py::tuple>(x)) {
+      const auto& [starts, indices, values, columns] = sparse_.emplace(x.cast<Sparse>());
+      view_ = SparseView{span_of(starts), span_of(indices), span_of(values), columns};
+    } else {
+      view_ = view_of(dense_.emplace(x));
+    }
+  }
+
+  [[nodiscard]] const DataView& view() const { return view_; }
+
+ private:
+  std::optional<Sparse> sparse_;
+  std::optional<Array<double>> dense_;
+  DataView view_;
+};
 
 /// A flat array that takes the vector over.
 template <class T>

@@ -11,6 +11,7 @@ void bind_options(py::module_& module) {
       .value("poly", KernelType::polynomial)
       .value("rbf", KernelType::rbf)
       .value("sigmoid", KernelType::sigmoid)
+.value("precomputed", KernelType::precomputed)
       .finalize();
   py::native_enum<GammaRule>(module, "GammaRule", "enum.Enum")
       .value("scale", GammaRule::scale)
@@ -27,6 +28,8 @@ void bind_options(py::module_& module) {
       .def(py::init<>())
       .def_readwrite("kernel", &SvmOptions::kernel)
       .def_readwrite("c", &SvmOptions::c)
+.def_readwrite("nu", &SvmOptions::nu)
+.def_readwrite("epsilon", &SvmOptions::epsilon)
       .def_readwrite("tolerance", &SvmOptions::tolerance)
       .def_readwrite("max_iterations", &SvmOptions::max_iterations)
       .def_readwrite("shrinking", &SvmOptions::shrinking)
@@ -51,36 +54,51 @@ void bind_svm(py::module_& module) {
   def_array("support", &SvmSolution::support);
   def_array("support_per_class", &SvmSolution::support_per_class);
   def_array("support_vectors", &SvmSolution::support_vectors);
+  def_array("support_row_starts", &SvmSolution::support_row_starts);
+  def_array("support_indices", &SvmSolution::support_indices);
   def_array("coefficients", &SvmSolution::coefficients);
   def_array("intercepts", &SvmSolution::intercepts);
   def_array("sigmoid_slopes", &SvmSolution::sigmoid_slopes);
   def_array("sigmoid_offsets", &SvmSolution::sigmoid_offsets);
   def_array("iterations", &SvmSolution::iterations);
   const auto def_scores = [&](const char* name, auto method) {
-    model.def(name, [method](const SvmModel& self, const Array<double>& x, int threads) {
-      return to_array(run_released(threads, [&, view = view_of(x)](const Execution& execution) {
-        return (self.*method)(view, execution);
+    model.def(name, [method](const SvmModel& self, const py::object& x, int threads) {
+      const Data data(x);
+      return to_array(run_released(threads, [&](const Execution& execution) {
+        return (self.*method)(data.view(), execution);
       }));
     });
   };
-  def_scores("pair_scores", &SvmModel::pair_scores);
+  def_scores("decision_values", &SvmModel::decision_values);
   def_scores("class_scores", &SvmModel::class_scores);
   def_scores("probabilities", &SvmModel::probabilities);
   model.def_property_readonly("gamma", [](const SvmModel& self) { return self.solution().kernel.gamma; })
       .def_property_readonly("termination", [](const SvmModel& self) { return self.solution().termination; })
-      .def_property_readonly("linear_weights", [](const py::object& self) {
-        return borrow_array(self.cast<const SvmModel&>().linear_weights(), self);
-      })
-      .def("predict", [](const SvmModel& self, const Array<double>& x, bool break_ties, int threads) {
-        return to_array(run_released(threads, [&, view = view_of(x)](const Execution& execution) {
-          return self.predict(view, break_ties, execution);
+      .def("linear_weights", [](const SvmModel& self, std::size_t machine) { return to_array(self.linear_weights(machine)); })
+      .def("predict", [](const SvmModel& self, const py::object& x, bool break_ties, int threads) {
+        const Data data(x);
+        return to_array(run_released(threads, [&](const Execution& execution) {
+          return self.predict(data.view(), break_ties, execution);
         }));
       });
+}
 
-  module.def("fit_svc", [](const Array<double>& x, const Array<Index>& labels, const SvmOptions& options,
-                           const std::optional<Array<double>>& weights, int threads) {
-    return run_released(threads, [&, view = view_of(x)](const Execution& execution) {
-      return fit_svc(view, span_of(labels), options, span_of(weights), execution);
+void bind_fits(py::module_& module) {
+  using Weights = std::optional<Array<double>>;
+  const auto def_supervised = [&]<class T>(const char* name, SvmModel (*fit)(const DataView&, std::span<const T>, const SvmOptions&, std::span<const double>, const Execution&)) {
+    module.def(name, [fit](const py::object& x, const Array<T>& y, const SvmOptions& options, const Weights& weights, int threads) {
+      const Data data(x);
+      return run_released(threads, [&](const Execution& execution) {
+        return fit(data.view(), span_of(y), options, span_of(weights), execution);
+      });
+    });
+  };
+  def_supervised("fit_svc", &fit_svc);
+  def_supervised("fit_svr", &fit_svr);
+  module.def("fit_one_class", [](const py::object& x, const SvmOptions& options, const Weights& weights, int threads) {
+    const Data data(x);
+    return run_released(threads, [&](const Execution& execution) {
+      return fit_one_class(data.view(), options, span_of(weights), execution);
     });
   });
 }
@@ -129,6 +147,7 @@ void bind_preprocessing(py::module_& module) {
 void bind_models(py::module_& module) {
   bind_options(module);
   bind_svm(module);
+  bind_fits(module);
   bind_preprocessing(module);
 }
 

@@ -8,7 +8,8 @@ namespace {
 /// SearchData together with the arrays that it views.
 struct OwnedData {
   std::optional<Array<double>> x;
-  Array<Index> labels;
+  std::optional<Array<Index>> labels;
+  std::optional<Array<double>> targets;
   std::optional<Array<double>> fit_weights;
   std::optional<Array<double>> score_weights;
   SearchData data;
@@ -17,15 +18,15 @@ struct OwnedData {
 using Splits = std::vector<std::pair<Array<Index>, Array<Index>>>;
 
 OwnedData own_data(const std::optional<Array<double>>& x, std::pair<std::size_t, std::size_t> shape,
-                   const Array<Index>& labels, const Splits& splits,
+                   const std::optional<Array<Index>>& labels, const std::optional<Array<double>>& targets, const Splits& splits,
                    const std::optional<Array<double>>& fit_weights,
                    const std::optional<Array<double>>& score_weights, const Preprocessing& plan) {
   std::vector<Fold> folds;
   for (const auto& [train, test] : splits) {
     folds.push_back({{train.data(), train.data() + train.size()}, {test.data(), test.data() + test.size()}});
   }
-  return {x, labels, fit_weights, score_weights,
-          {x ? view_of(*x) : MatrixView{nullptr, shape.first, shape.second}, span_of(labels),
+  return {x, labels, targets, fit_weights, score_weights,
+          {x ? view_of(*x) : MatrixView{nullptr, shape.first, shape.second}, span_of(labels), span_of(targets),
            std::move(folds), span_of(fit_weights), span_of(score_weights), plan}};
 }
 
@@ -144,9 +145,14 @@ void bind_settings(py::module_& module) {
       .value("f1_weighted", Metric::f1_weighted)
       .value("roc_auc", Metric::roc_auc)
       .value("matthews_corrcoef", Metric::mcc)
+.value("r2", Metric::r2)
+.value("neg_mean_squared_error", Metric::negative_squared_error)
+.value("neg_mean_absolute_error", Metric::negative_absolute_error)
       .finalize();
   py::native_enum<SvmParameter>(module, "SvmParameter", "enum.Enum")
       .value("C", SvmParameter::c)
+.value("nu", SvmParameter::nu)
+.value("epsilon", SvmParameter::epsilon)
       .value("gamma", SvmParameter::gamma)
       .value("kernel", SvmParameter::kernel)
       .value("degree", SvmParameter::degree)
@@ -159,7 +165,7 @@ void bind_settings(py::module_& module) {
       .value("all", SvmParameter::all)
       .finalize();
   py::class_<SvmAxis>(module, "SvmAxis").def(py::init<SvmParameter, std::vector<SvmOptions>>());
-  py::class_<SvcSearch>(module, "SvcSearch").def(py::init<SvmOptions, std::vector<SvmAxis>, Metric, Index, double>());
+  py::class_<SvmSearch>(module, "SvmSearch").def(py::init<SvmOptions, std::vector<SvmAxis>, Metric, Index, double>());
   py::class_<OwnedData>(module, "SearchData").def(py::init(&own_data));
   using Callback = std::function<bool(std::size_t, Generation, Trial)>;
   py::class_<SearchOptions>(module, "SearchOptions")
@@ -189,9 +195,9 @@ void bind_search(py::module_& module) {
   bind_optimizers(module);
   bind_results(module);
   bind_settings(module);
-  module.def("search_svc", [](const SvcSearch& model, const OwnedData& owned, const SearchOptions& options, int threads) {
+  module.def("search_svm", [](const SvmSearch& model, const OwnedData& owned, const SearchOptions& options, int threads) {
     return run_released(threads, [&](const Execution& execution) {
-      return search_svc(owned.data, model, options, execution);
+      return search_svm(owned.data, model, options, execution);
     });
   });
   module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned, const SearchOptions& options, int threads) {

@@ -22,6 +22,12 @@ def noisy_data(rows=120, features=4, classes=2, seed=0):
     return MinMaxScaler().fit_transform(X), y
 
 
+def noisy_targets(rows=120, features=4, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.random((rows, features))
+    return X, np.sin(4 * X[:, 0]) + 2 * X[:, 1] * X[:, 2] + rng.normal(0, 0.2, rows)
+
+
 def kernel_matrix(model, A, B):
     if model.kernel == "rbf":
         return np.exp(-model.gamma_ * cdist(A, B, "sqeuclidean"))

@@ -18,7 +18,9 @@ ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]
 
 
 @pytest.mark.parametrize("impute", ["median", "mean", "most_frequent"])
-@pytest.mark.parametrize(("scale", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler())])
+@pytest.mark.parametrize(
+    ("scale", "scaler"), [("standard", StandardScaler()), ("minmax", MinMaxScaler())]
+)
 def test_numbers_match_scikit_learn(impute, scale, scaler):
     rng = np.random.default_rng(0)
     X = np.where(rng.random((80, 5)) < 0.2, np.nan, rng.normal(3, 2, (80, 5)).round(1))
@@ -48,7 +50,9 @@ def test_categories_match_scikit_learn():
     ],
 )
 def test_every_form_of_a_table_gives_the_same_result(table):
-    assert_array_equal(TableEncoder().fit_transform(table), TableEncoder().fit_transform(pd.DataFrame(COLUMNS)))
+    assert_array_equal(
+        TableEncoder().fit_transform(table), TableEncoder().fit_transform(pd.DataFrame(COLUMNS))
+    )
 
 
 @pytest.mark.parametrize("named", [["code"], [2], [False, False, True]])
@@ -63,7 +67,10 @@ def test_named_columns_are_categorical(named):
 
 def test_only_the_most_frequent_categories_are_kept():
     X = np.array([*"aaabbc", *(f"id{i}" for i in range(500))])[:, None]
-    assert TableEncoder(max_categories=2).fit(X).get_feature_names_out().tolist() == ["x0_a", "x0_b"]
+    assert TableEncoder(max_categories=2).fit(X).get_feature_names_out().tolist() == [
+        "x0_a",
+        "x0_b",
+    ]
 
 
 def test_dates_are_numbers():

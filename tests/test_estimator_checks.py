@@ -1,15 +1,36 @@
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from swarmsvm import SVC, ColumnSelector, SwarmSearchCV, TableEncoder
+from swarmsvm import (
+    SVC,
+    SVR,
+    NuSVC,
+    NuSVR,
+    OneClassSVM,
+    ColumnSelector,
+    SwarmSearchCV,
+    TableEncoder,
+)
 
 
 def excused(estimator):
     """The checks that scikit-learn's own SVMs are excused from."""
     if isinstance(estimator, (TableEncoder, ColumnSelector)):
         return {}
-    reason = "A weight is not the same as repeating a row: gamma='scale' and the folds see the rows."
-    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
+    reason = (
+        "A weight is not the same as repeating a row: gamma='scale' and the folds see the rows."
+    )
+    checks = (
+        {
+            "check_class_weight_classifiers": "class_weight is ignored.",
+            "check_classifiers_one_label_sample_weights": "nu is infeasible.",
+        }
+        if isinstance(estimator, NuSVC)
+        else {}
+    )
+    return checks | {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning")
@@ -17,6 +38,12 @@ def excused(estimator):
     [
         SVC(),
         SVC(kernel="linear", probability=True),
+        SVC(kernel="precomputed"),
+        NuSVC(),
+        SVR(),
+        NuSVR(),
+        OneClassSVM(),
+        SwarmSearchCV(SVR(), max_evals=20),
         TableEncoder(),
         ColumnSelector(),
         SwarmSearchCV(SVC(), max_evals=20),

@@ -18,7 +18,9 @@ FUNCTIONS = {
 
 def median_loss(f, bounds, optimizer, max_evals=4000):
     runs = (
-        minimize(f, bounds, optimizer=optimizer, max_evals=max_evals, vectorized=True, random_state=s)
+        minimize(
+            f, bounds, optimizer=optimizer, max_evals=max_evals, vectorized=True, random_state=s
+        )
         for s in range(9)
     )
     return np.median([run.fun for run in runs])
@@ -62,7 +64,9 @@ def test_mixed_coordinates(optimizer):
 
 
 @given(
-    optimizer=st.sampled_from([Bat(population=7), Bat(as_printed=True), PSO(population=3), "random"]),
+    optimizer=st.sampled_from(
+        [Bat(population=7), Bat(as_printed=True), PSO(population=3), "random"]
+    ),
     low=st.floats(1e-3, 1e3),
     width=st.floats(0, 1e3),
     max_evals=st.integers(1, 90),
@@ -93,7 +97,9 @@ def test_ask_and_tell_is_minimize_and_no_budget_shapes_it(optimizer):
         assert_array_equal(run.ask(), run.ask())
         run.tell(f(run.ask()))
         history.append(run.fun)
-    longer = minimize(f, bounds, optimizer=optimizer, max_evals=900, vectorized=True, random_state=3)
+    longer = minimize(
+        f, bounds, optimizer=optimizer, max_evals=900, vectorized=True, random_state=3
+    )
     assert longer.history[:10].tolist() == history
 
 

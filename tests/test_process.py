@@ -27,7 +27,14 @@ def command(code):
 
 
 def run(code, **environment):
-    done = subprocess.run(command(code), env=os.environ | environment, capture_output=True, text=True, timeout=300, check=False)
+    done = subprocess.run(
+        command(code),
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
 

@@ -41,7 +41,11 @@ def test_the_main_job_holds_on_new_rows(raw_cancer):
     assert search.score(X_test, y_test) > 0.95
     assert_array_equal(search.transform(X_test), X_test[:, search.support_])
     by_hand = scaled_svc().set_params(**search.best_params_).fit(search.transform(X_train), y_train)
-    assert_allclose(search.decision_function(X_test), by_hand.decision_function(search.transform(X_test)), atol=1e-2)
+    assert_allclose(
+        search.decision_function(X_test),
+        by_hand.decision_function(search.transform(X_test)),
+        atol=1e-2,
+    )
     assert search.cv_results_["rank_test_score"][search.best_index_] == 1
     assert search.history_["best_score"][-1] == search.best_score_
 
@@ -61,7 +65,12 @@ def test_threads_and_memory_do_not_change_the_result(select_features, optimizer)
 
 def test_threads_do_not_change_a_grid():
     X, y = noisy_data(200, 8, 3)
-    assert_same_search(*(SwarmSearchCV(SVC(), optimizer="grid", n_jobs=n, random_state=0).fit(X, y) for n in (1, 5)))
+    assert_same_search(
+        *(
+            SwarmSearchCV(SVC(), optimizer="grid", n_jobs=n, random_state=0).fit(X, y)
+            for n in (1, 5)
+        )
+    )
 
 
 class ThoroughSearch(SwarmSearchCV):
@@ -74,8 +83,15 @@ class ThoroughSearch(SwarmSearchCV):
 @pytest.mark.parametrize("optimizer", ["bat", "pso", "random"])
 @pytest.mark.parametrize("space", [None, {"svc__C": [0.01, 0.1, 1]}])
 def test_abandoning_changes_no_result(optimizer, space, wine):
-    settings = {"select_features": "free", "feature_penalty": 0.2, "optimizer": optimizer, "random_state": 0}
-    quick, thorough = (kind(scaled_svc(), space, **settings).fit(*wine) for kind in (SwarmSearchCV, ThoroughSearch))
+    settings = {
+        "select_features": "free",
+        "feature_penalty": 0.2,
+        "optimizer": optimizer,
+        "random_state": 0,
+    }
+    quick, thorough = (
+        kind(scaled_svc(), space, **settings).fit(*wine) for kind in (SwarmSearchCV, ThoroughSearch)
+    )
     ours, full = quick.cv_results_, thorough.cv_results_
     abandoned = ours["abandoned"]
     assert abandoned.mean() > 0.3
@@ -121,7 +137,9 @@ def test_nested_accuracy_on_noise_is_chance():
 def test_masks_are_never_empty_and_keep_their_cap(optimizer, select_features, columns, cap):
     X, y = noisy_data(40, 2)
     settings = {"optimizer": optimizer, "select_features": select_features, "max_features": cap}
-    search = SwarmSearchCV(SVC(), {}, feature_penalty=0.9, max_evals=100, random_state=0, **settings)
+    search = SwarmSearchCV(
+        SVC(), {}, feature_penalty=0.9, max_evals=100, random_state=0, **settings
+    )
     sizes = search.fit(with_noise(X, columns), y).cv_results_["support"].sum(axis=1)
     assert 1 <= sizes.min() <= sizes.max() <= (cap or 2)
 
@@ -133,8 +151,14 @@ def test_the_untuned_estimator_is_among_the_candidates(wine):
 
 
 def test_distributions(wine):
-    space = {"C": stats.expon(scale=10), "degree": stats.randint(2, 4), "coef0": stats.uniform(1, 2)}
-    search = SwarmSearchCV(SVC(kernel="poly"), space, optimizer="random", patience=None, random_state=0)
+    space = {
+        "C": stats.expon(scale=10),
+        "degree": stats.randint(2, 4),
+        "coef0": stats.uniform(1, 2),
+    }
+    search = SwarmSearchCV(
+        SVC(kernel="poly"), space, optimizer="random", max_evals=3000, patience=None, random_state=0
+    )
     results = search.fit(*wine).cv_results_
     assert search.evaluator_ == "native"
     assert stats.kstest(results["param_C"].data, space["C"].cdf).pvalue > 0.01
@@ -155,7 +179,9 @@ def test_a_capped_candidate_never_wins(cancer):
 def test_an_overflowing_candidate_gets_error_score(raw_cancer):
     def search(degrees, **options):
         estimator = make_pipeline(StandardScaler(), SVC(kernel="poly", gamma=1))
-        return SwarmSearchCV(estimator, {"svc__degree": degrees}, optimizer="grid", **options).fit(*raw_cancer)
+        return SwarmSearchCV(estimator, {"svc__degree": degrees}, optimizer="grid", **options).fit(
+            *raw_cancer
+        )
 
     with pytest.warns(FitFailedWarning, match="overflows"):
         assert search([400, 1], error_score=-1).cv_results_["mean_test_score"][0] == -1
@@ -183,15 +209,21 @@ def test_groups_reach_inner_and_outer_folds(is_routed):
         search = SwarmSearchCV(SVC(), cv=cv, max_evals=40, random_state=0)
         outer = {"params": {"groups": groups}} | ({} if is_routed else {"groups": groups})
         with config_context(enable_metadata_routing=is_routed):
-            results = ms.cross_validate(search, X, y, cv=ms.GroupKFold(3), return_estimator=True, **outer)
+            results = ms.cross_validate(
+                search, X, y, cv=ms.GroupKFold(3), return_estimator=True, **outer
+            )
         assert all(fitted.best_score_ < 0.9 for fitted in results["estimator"])
     assert search.fit(X, y).best_score_ > 0.99
 
 
 def test_callback_patience_and_time_stop_the_search(wine):
     seen = []
-    search = SwarmSearchCV(SVC(), callback=lambda p: seen.append(p) or p.generation == 3, random_state=0)
-    assert search.fit(*wine).history_["n_evals"].tolist() == [p.n_evals for p in seen] == [20, 40, 60]
+    search = SwarmSearchCV(
+        SVC(), callback=lambda p: seen.append(p) or p.generation == 3, random_state=0
+    )
+    assert (
+        search.fit(*wine).history_["n_evals"].tolist() == [p.n_evals for p in seen] == [20, 40, 60]
+    )
     assert seen[-1].best_params == search.best_params_
     fitness = SwarmSearchCV(SVC(), max_evals=None, patience=4).fit(*wine).history_["best_fitness"]
     assert len(set(fitness[-5:])) == 1
@@ -219,7 +251,10 @@ def test_data_frames_keep_their_names(wine):
 
 def test_foreign_estimators_are_scored_in_python(wine):
     X, y = wine
-    for estimator, grid in [(make_pipeline(PCA(), SVC()), {"pca__n_components": [1, 5]}), (Ridge(), {"alpha": [1, 9]})]:
+    for estimator, grid in [
+        (make_pipeline(PCA(), SVC()), {"pca__n_components": [1, 5]}),
+        (Ridge(), {"alpha": [1, 9]}),
+    ]:
         ours = SwarmSearchCV(estimator, grid, optimizer="grid", cv=3, n_jobs=1).fit(X, y)
         theirs = ms.GridSearchCV(estimator, grid, cv=3).fit(X, y)
         assert ours.evaluator_ == "python"
@@ -229,14 +264,21 @@ def test_foreign_estimators_are_scored_in_python(wine):
 def test_refit_options(wine):
     grid = {"C": [0.01, 1]}
     assert not hasattr(SwarmSearchCV(SVC(), grid, refit=False).fit(*wine), "predict")
-    assert SwarmSearchCV(SVC(), grid, optimizer="grid", refit=lambda _: 0).fit(*wine).best_estimator_.C == 0.01
+    assert (
+        SwarmSearchCV(SVC(), grid, optimizer="grid", refit=lambda _: 0).fit(*wine).best_estimator_.C
+        == 0.01
+    )
 
 
 @pytest.mark.parametrize("preset", [papers.ba_svm, papers.pso_svm])
 @pytest.mark.parametrize("mode", ["both", "parameters", "features"])
 @pytest.mark.parametrize("as_printed", [False, True])
 def test_paper_presets(preset, mode, as_printed, wine):
-    search = preset(mode=mode, as_printed=as_printed, random_state=0).set_params(max_evals=400).fit(*wine)
+    search = (
+        preset(mode=mode, as_printed=as_printed, random_state=0)
+        .set_params(max_evals=400)
+        .fit(*wine)
+    )
     penalty = 0 if mode == "parameters" else 0.2
     fitness = (1 - penalty) * search.best_score_ + penalty * (1 - search.support_.mean())
     assert search.cv_results_["fitness"][search.best_index_] == pytest.approx(fitness)
@@ -261,7 +303,9 @@ def test_paper_presets(preset, mode, as_printed, wine):
         ({"estimator": Ridge()}, "Pass param_space"),
         (
             {
-                "estimator": make_pipeline(make_column_transformer((StandardScaler(), [0, 5])), SVC()),
+                "estimator": make_pipeline(
+                    make_column_transformer((StandardScaler(), [0, 5])), SVC()
+                ),
                 "select_features": True,
             },
             "Use swarmsvm.TableEncoder",

@@ -8,12 +8,13 @@ from sklearn import config_context, svm
 from sklearn import model_selection as ms
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import accuracy_score, make_scorer
+from sklearn.metrics import accuracy_score, make_scorer, r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
-from swarmsvm import SVC, SwarmSearchCV, TableEncoder, papers
-from tests.reference import noisy_data
+import swarmsvm
+from swarmsvm import SVC, SVR, SwarmSearchCV, TableEncoder, papers
+from tests.reference import noisy_data, noisy_targets
 
 #: A tight tolerance leaves no rows on the boundary, so that scores can be compared exactly.
 TOL = 1e-7
@@ -21,7 +22,9 @@ GRID = {"svc__C": [0.3, 3, 30], "svc__gamma": ["scale", "auto", 0.7]}
 
 
 def split_scores(search):
-    return np.transpose([search.cv_results_[f"split{k}_test_score"] for k in range(search.n_splits_)])
+    return np.transpose(
+        [search.cv_results_[f"split{k}_test_score"] for k in range(search.n_splits_)]
+    )
 
 
 def assert_same_as_grid_search(X, y, steps=(), grid=GRID, fit=None, **options):
@@ -43,20 +46,33 @@ def assert_same_as_grid_search(X, y, steps=(), grid=GRID, fit=None, **options):
     + [
         (classes, name)
         for classes in (2, 4)
-        for name in (None, "balanced_accuracy", "f1_macro", "f1_micro", "f1_weighted", "matthews_corrcoef")
+        for name in (
+            None,
+            "balanced_accuracy",
+            "f1_macro",
+            "f1_micro",
+            "f1_weighted",
+            "matthews_corrcoef",
+        )
     ],
 )
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_metrics(classes, scoring, is_weighted):
     X, y = noisy_data(160, 5, classes)
-    X = (3 * X).round()  # Duplicates, and ties for ROC AUC.
+    if scoring == "roc_auc":
+        X[1::2] = X[::2]  # Ties.
+    else:
+        X = (3 * X).round()  # Duplicates.
     fit = {"sample_weight": np.random.default_rng(0).uniform(0.1, 3, len(y))} if is_weighted else {}
     grid = {"C": [0.4, 7], "gamma": [0.3]}
-    ours = SwarmSearchCV(SVC(tol=TOL), grid, optimizer="grid", scoring=scoring, cv=3).fit(X, y, **fit)
-    theirs = ms.GridSearchCV(svm.SVC(tol=TOL), grid, scoring=scoring, cv=3).fit(X, y, **fit)
+    ours = SwarmSearchCV(SVC(tol=TOL), grid, optimizer="grid", scoring=scoring, cv=ms.KFold(4)).fit(
+        X, y, **fit
+    )
+    theirs = ms.GridSearchCV(svm.SVC(tol=TOL), grid, scoring=scoring, cv=ms.KFold(4)).fit(
+        X, y, **fit
+    )
     assert ours.evaluator_ == "native"
-    # Duplicates of free support vectors tie at a value of 1, and rounding orders them.
-    assert_allclose(split_scores(ours), split_scores(theirs), atol=5e-3 if scoring == "roc_auc" else 1e-12)
+    assert_allclose(split_scores(ours), split_scores(theirs), atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +80,11 @@ def test_metrics(classes, scoring, is_weighted):
     [
         [SimpleImputer(), StandardScaler()],
         [SimpleImputer(strategy="median"), MinMaxScaler((-1, 2), clip=True)],
-        [MinMaxScaler(clip=True), SimpleImputer(strategy="constant", fill_value=-1), RobustScaler()],
+        [
+            MinMaxScaler(clip=True),
+            SimpleImputer(strategy="constant", fill_value=-1),
+            RobustScaler(),
+        ],
         [MaxAbsScaler(), SimpleImputer(strategy="most_frequent", keep_empty_features=True)],
         [RobustScaler(quantile_range=(10, 80), unit_variance=True), SimpleImputer()],
         [SimpleImputer(), StandardScaler(with_mean=False), "passthrough"],
@@ -101,17 +121,69 @@ def test_splitters(cv):
 def test_a_class_missing_from_a_fold():
     X, y = noisy_data(90, 4, 3)
     order = np.argsort(y, kind="stable")
-    assert_same_as_grid_search(X[order], y[order], cv=[(np.flatnonzero(y[order] > 0), np.arange(90))])
+    assert_same_as_grid_search(
+        X[order], y[order], cv=[(np.flatnonzero(y[order] > 0), np.arange(90))]
+    )
 
 
 def test_every_parameter_and_a_list_of_grids():
     X, y = noisy_data(100, 4, 3)
     grids = [
-        {"svc__kernel": ["linear"], "svc__class_weight": [None, "balanced", {1: 4}]},
-        {"svc__kernel": ["poly"], "svc__degree": [2, 3], "svc__coef0": [0, 1], "svc__break_ties": [True]},
+        {"svc__kernel": ["linear"], "svc__class_weight": [None, "balanced", {1: 1.5}]},
+        {
+            "svc__kernel": ["poly"],
+            "svc__degree": [2, 3],
+            "svc__coef0": [0, 1],
+            "svc__break_ties": [True],
+        },
     ]
     for grid in (grids, *grids):
         assert_same_as_grid_search(X, y, [StandardScaler()], grid)
+
+
+@pytest.mark.parametrize(
+    ("name", "grid", "scoring"),
+    [
+        ("NuSVC", {"nu": [0.3, 0.5], "gamma": [0.5, 2]}, None),
+        ("SVR", {"C": [0.1, 1, 30], "epsilon": [0, 0.2]}, None),
+        ("SVR", {"C": [1, 5], "kernel": ["linear", "rbf"]}, "neg_mean_absolute_error"),
+        ("NuSVR", {"C": [0.5, 5], "nu": [0.23, 0.71]}, "neg_mean_squared_error"),
+    ],
+)
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_other_machines(name, grid, scoring, is_weighted):
+    X, y = noisy_data(130, 4, 3) if name == "NuSVC" else noisy_targets(130)
+    rng = np.random.default_rng(0)
+    rows = np.r_[0:130, rng.integers(0, 130, 30)]
+    fit = {"sample_weight": rng.uniform(0.5, 2, 160)} if is_weighted else {}
+    ours = SwarmSearchCV(
+        getattr(swarmsvm, name)(tol=TOL), grid, optimizer="grid", scoring=scoring, cv=3
+    )
+    theirs = ms.GridSearchCV(getattr(svm, name)(tol=TOL), grid, scoring=scoring, cv=3)
+    for search in (ours, theirs):
+        search.fit(X[rows], y[rows], **fit)
+    assert ours.evaluator_ == "native"
+    assert_allclose(split_scores(ours), split_scores(theirs), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["SVR", "NuSVR"])
+def test_default_regression_search_finds_the_features_in_any_units(name):
+    X, y = noisy_targets(500, 12)
+    y = 1e4 * y + 1e6
+    pipeline = make_pipeline(StandardScaler(), getattr(swarmsvm, name)())
+    search = SwarmSearchCV(pipeline, select_features=True, max_evals=120, random_state=0).fit(
+        X[:300], y[:300]
+    )
+    assert search.support_[:3].all()
+    assert search.support_.sum() <= 6
+    assert search.score(X[300:], y[300:]) > 0.8
+
+
+def test_a_regression_mask_scores_as_in_python():
+    X, y = noisy_targets(100, 6)
+    native = SwarmSearchCV(SVR(tol=TOL), select_features="free", max_evals=20, random_state=0)
+    python = clone(native).set_params(scoring=make_scorer(r2_score))
+    assert_allclose(split_scores(native.fit(X, y)), split_scores(python.fit(X, y)), atol=1e-5)
 
 
 def test_weights_for_one_step():
@@ -129,7 +201,9 @@ def test_routed_weights(scaler_is_weighted):
             StandardScaler().set_fit_request(sample_weight=scaler_is_weighted),
             SVC(tol=TOL).set_fit_request(sample_weight=True).set_score_request(sample_weight=True),
         )
-        ours = SwarmSearchCV(pipeline, GRID, optimizer="grid", cv=3).fit(X, y, sample_weight=weights)
+        ours = SwarmSearchCV(pipeline, GRID, optimizer="grid", cv=3).fit(
+            X, y, sample_weight=weights
+        )
         theirs = ms.GridSearchCV(pipeline, GRID, cv=3).fit(X, y, sample_weight=weights)
     assert ours.evaluator_ == "native"
     assert_allclose(split_scores(ours), split_scores(theirs))
@@ -142,7 +216,9 @@ def test_masked_candidates_over_the_papers_range(classes, level):
     folds = ms.StratifiedKFold(5, shuffle=True, random_state=0)
     search = papers.ba_svm(random_state=0).set_params(cv=folds, max_evals=20).fit(X, y)
     results = search.cv_results_
-    for params, support, score in zip(results["params"], results["support"], results["mean_test_score"], strict=True):
+    for params, support, score in zip(
+        results["params"], results["support"], results["mean_test_score"], strict=True
+    ):
         peer = make_pipeline(MinMaxScaler(), svm.SVC()).set_params(**params)
         expected = ms.cross_val_score(peer, X[:, support], y, cv=folds).mean()
         assert score == pytest.approx(expected, abs=1.01 / len(y))
@@ -151,7 +227,9 @@ def test_masked_candidates_over_the_papers_range(classes, level):
 def test_folds_too_large_for_one_block():
     X, y = noisy_data(3000)
     ours = SwarmSearchCV(SVC(gamma=3), {"C": [20]}, cv=3, max_evals=1).fit(X, y)
-    assert_allclose(split_scores(ours)[0], ms.cross_val_score(svm.SVC(gamma=3, C=20), X, y, cv=3), atol=2e-3)
+    assert_allclose(
+        split_scores(ours)[0], ms.cross_val_score(svm.SVC(gamma=3, C=20), X, y, cv=3), atol=2e-3
+    )
 
 
 def raw_table(rows=150):
@@ -168,8 +246,13 @@ def raw_table(rows=150):
 def test_native_and_python_evaluators_agree_on_a_raw_table(select_features):
     table, y = raw_table()
     pipeline = make_pipeline(TableEncoder(categorical_features=["c"]), MaxAbsScaler(), SVC(tol=TOL))
-    native = SwarmSearchCV(pipeline, select_features=select_features, max_evals=20, cv=3, random_state=0)
+    native = SwarmSearchCV(
+        pipeline, select_features=select_features, max_evals=20, cv=3, random_state=0
+    )
     python = clone(native).set_params(scoring=make_scorer(accuracy_score))
-    assert (native.fit(table, y).evaluator_, python.fit(table, y).evaluator_) == ("native", "python")
+    assert (native.fit(table, y).evaluator_, python.fit(table, y).evaluator_) == (
+        "native",
+        "python",
+    )
     assert_allclose(split_scores(native), split_scores(python))
     assert_array_equal(native.predict(table), python.predict(table))

@@ -97,7 +97,10 @@ def test_probabilities_are_as_good_as_scikit_learns_calibration(classes):
     X, y = noisy_data(1600, 5, classes)
     ours, theirs = (
         log_loss(y[600:], model.fit(X[:600], y[:600]).predict_proba(X[600:]))
-        for model in (SVC(probability=True, random_state=0), CalibratedClassifierCV(svm.SVC(), ensemble=False))
+        for model in (
+            SVC(probability=True, random_state=0),
+            CalibratedClassifierCV(svm.SVC(), ensemble=False),
+        )
     )
     assert ours < 1.03 * theirs
 

@@ -45,7 +45,13 @@ def test_decision_values_are_those_of_scikit_learn(C, gamma, cancer):
 def test_attributes_are_those_of_scikit_learn(kernel, classes, class_weight, level):
     X, y = noisy_data(200, 6, classes)
     weights = np.random.default_rng(1).uniform(0.2, 3, len(y))
-    params = {"kernel": kernel, "class_weight": class_weight, "gamma": 0.3, "coef0": 0.1, "tol": 1e-8}
+    params = {
+        "kernel": kernel,
+        "class_weight": class_weight,
+        "gamma": 0.3,
+        "coef0": 0.1,
+        "tol": 1e-8,
+    }
     if kernel == "sigmoid":
         params |= {"gamma": 0.05, "coef0": -1}
     ours, theirs = (kind(C=5, **params).fit(X, y, weights) for kind in (SVC, svm.SVC))

@@ -3,13 +3,17 @@
 from swarmsvm import optimize, papers
 from swarmsvm._core import available_threads, set_vector_level, vector_level, vector_levels
 from swarmsvm._encoder import TableEncoder
-from swarmsvm._svc import SVC
 from swarmsvm.search import ColumnSelector, SwarmSearchCV
+from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 __version__ = "0.1.0"
 
 __all__ = [
     "SVC",
+    "SVR",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
     "ColumnSelector",
     "SwarmSearchCV",
     "TableEncoder",

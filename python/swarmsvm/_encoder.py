@@ -17,7 +17,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     A column is categorical if its type says so, if it has text that is not a number, or if
     `categorical_features` names it. It gets an indicator for each category, and one for gaps if
-    it has any. A category that `fit` did not see sets none. Dates count as numbers.
+    it has any. A category that `fit` did not see sets none. Dates count as numbers. A numeric
+    column without any value is dropped.
 
     Parameters
     ----------
@@ -53,12 +54,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self.max_categories = max_categories
         self.missing_values = missing_values
 
-    def _prepare(self, table: Any) -> tuple[_tables.Categories, _tables.Floats, _core.Preprocessing]:
+    def _prepare(
+        self, table: Any
+    ) -> tuple[_tables.Categories, _tables.Floats, _core.Preprocessing]:
         """Return the table's categories, its codes, and the steps to fit on those."""
         if isinstance(self.missing_values, str) or not isinstance(self.missing_values, Collection):
             _checks.refuse("missing_values", self.missing_values, "a list of strings")
         strategy = _checks.choice("impute", self.impute, ("median", "mean", "most_frequent"))
-        steps: list[Any] = [_core.Impute(_core.ImputeStrategy[strategy], 0.0, True)]
+        steps: list[Any] = [_core.Impute(_core.ImputeStrategy[strategy], 0.0, False)]
         if self.scale is not None:
             scalers = {
                 "standard": _core.Standardize(True, True, False),
@@ -88,8 +91,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """Return a dense array, with the outputs in the order of their input columns."""
         check_is_fitted(self)
         table = validate_data(self, _tables.as_table(X), skip_check_array=True, reset=False)
-        codes = _tables.to_codes(_tables.split_columns(table), self.categories_, self.missing_values)
-        return self._preprocessor.transform(codes, _checks.threads(None)).reshape(len(codes), -1)
+        codes = _tables.to_codes(
+            _tables.split_columns(table), self.categories_, self.missing_values
+        )
+        values = self._preprocessor.transform(codes, _checks.threads(None))
+        return values.reshape(len(codes), len(values) // len(codes))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return a numeric column's own name, and `column_category` for an indicator."""

@@ -29,9 +29,10 @@ def as_table(X: Any) -> Any:
         if 0 in X.shape:
             raise ValueError(f"X must have at least 1 row and 1 column; got the shape {X.shape}.")
         return X
-    # NumPy would turn the numbers of a mixed list into text.
-    dtype = object if isinstance(X, (list, tuple)) else None
-    return check_array(X, dtype=dtype, ensure_all_finite=False)
+    table = check_array(X, dtype=None, ensure_all_finite=False)
+    if table.dtype.kind == "U" and isinstance(X, (list, tuple)):
+        return np.array(X, dtype=object)  # NumPy has turned the numbers of a mixed list into text.
+    return table
 
 
 def _frame_column(series: "nw.Series[Any]") -> Column:

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from swarmsvm import _checks
-from swarmsvm._svc import SVC
+from swarmsvm.svm import SVC
 from swarmsvm.optimize import PSO, Bat, Optimizer, Real
 from swarmsvm.search import SwarmSearchCV
 from swarmsvm.search._space import GammaRange
@@ -20,7 +20,9 @@ __all__ = ["ba_svm", "pso_svm"]
 _POPULATION = 20
 
 
-def _swarm_svm(optimizer: Optimizer, mode: str, as_printed: bool, random_state: Any) -> SwarmSearchCV:
+def _swarm_svm(
+    optimizer: Optimizer, mode: str, as_printed: bool, random_state: Any
+) -> SwarmSearchCV:
     _checks.choice("mode", mode, ("both", "parameters", "features"))
     gamma = Real(0.01, 1000, log=True) if as_printed else GammaRange(0.01, 1000)
     space = {"svc__C": Real(0.01, 10_000, log=True), "svc__gamma": gamma}
@@ -36,7 +38,9 @@ def _swarm_svm(optimizer: Optimizer, mode: str, as_printed: bool, random_state: 
     )
 
 
-def ba_svm(*, mode: str = "both", as_printed: bool = False, random_state: Any = None) -> SwarmSearchCV:
+def ba_svm(
+    *, mode: str = "both", as_printed: bool = False, random_state: Any = None
+) -> SwarmSearchCV:
     """BA+SVM: 20 bats search C, gamma and a feature mask for an RBF SVM on min-max scaled data.
 
     Parameters
@@ -51,7 +55,9 @@ def ba_svm(*, mode: str = "both", as_printed: bool = False, random_state: Any = 
     return _swarm_svm(bats, mode, as_printed, random_state)
 
 
-def pso_svm(*, mode: str = "both", as_printed: bool = False, random_state: Any = None) -> SwarmSearchCV:
+def pso_svm(
+    *, mode: str = "both", as_printed: bool = False, random_state: Any = None
+) -> SwarmSearchCV:
     """PSO+SVM, the baseline of BA+SVM: the same search by 20 particles. Parameters as in `ba_svm`."""
     particles = PSO(population=_POPULATION, inertia=0.8, cognitive=2.0, social=2.0)
     return _swarm_svm(particles, mode, as_printed, random_state)

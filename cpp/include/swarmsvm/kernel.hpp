@@ -10,6 +10,8 @@ enum class KernelType : std::uint8_t {
   polynomial,  ///< (gamma x'z + coef0)^degree
   rbf,         ///< exp(-gamma |x - z|^2)
   sigmoid,     ///< tanh(gamma x'z + coef0)
+  /// The data are kernel values: a row per sample, and a column per training sample.
+  precomputed,
 };
 
 /// Where gamma comes from.

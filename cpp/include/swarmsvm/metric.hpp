@@ -1,4 +1,4 @@
-// The scores that a search computes natively. Larger is better, and 1 is perfect.
+// The scores that a search computes natively. Larger is better.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,15 @@ enum class Metric : std::uint8_t {
   roc_auc,
   /// Matthews' correlation coefficient.
   mcc,
+  // The rest are for regression.
+  r2,
+  negative_squared_error,
+  negative_absolute_error,
 };
+
+[[nodiscard]] constexpr bool is_for_regression(Metric metric) { return metric >= Metric::r2; }
+
+/// The score of perfect predictions.
+[[nodiscard]] constexpr double best_score(Metric metric) { return metric <= Metric::r2 ? 1 : 0; }
 
 }  // namespace swarmsvm

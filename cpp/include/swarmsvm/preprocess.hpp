@@ -75,6 +75,7 @@ struct OutputColumn {
   /// The output for a missing value, if `fills`.
   bool fills = false;
   double fill = 0;
+  /// NaN makes every value missing.
   double shift = 0;
   double scale = 1;
   double offset = 0;
@@ -83,8 +84,9 @@ struct OutputColumn {
 
   [[nodiscard]] double operator()(double value) const {
     if (category >= 0) value = value == category ? 1 : 0;
+    value -= shift;
     if (fills && std::isnan(value)) return fill;
-    return std::min(std::max((value - shift) * scale + offset, low), high);
+    return std::min(std::max(value * scale + offset, low), high);
   }
 
   bool operator==(const OutputColumn&) const = default;

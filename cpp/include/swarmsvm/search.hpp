@@ -27,7 +27,9 @@ struct Fold {
 struct SearchData {
   /// The raw table, before any preprocessing.
   MatrixView x;
-  std::span<const Index> labels;
+  /// Classification has labels, and regression has targets.
+  std::span<const Index> labels{};
+  std::span<const double> targets{};
   std::vector<Fold> folds;
   /// By row, for fitting and for scoring; either may be empty.
   std::span<const double> fit_weights{};
@@ -112,7 +114,7 @@ struct SearchOptions {
 };
 
 enum class SvmParameter : std::uint8_t {
-  c, gamma, kernel, degree, coef0, tolerance, max_iterations, shrinking, class_weights, break_ties,
+  c, nu, epsilon, gamma, kernel, degree, coef0, tolerance, max_iterations, shrinking, class_weights, break_ties,
   /// Every option at once.
   all,
 };
@@ -125,11 +127,12 @@ struct SvmAxis {
   std::vector<SvmOptions> choices{};
 };
 
-struct SvcSearch {
+struct SvmSearch {
   /// What no axis sets. `probability` must be off.
   SvmOptions base{};
   /// One for each coordinate.
   std::vector<SvmAxis> axes;
+  /// It also decides between classification and regression.
   Metric metric = Metric::accuracy;
   /// For Metric::f1.
   Index positive_class = 1;
@@ -141,7 +144,7 @@ struct SvcSearch {
 };
 
 /// Throws std::invalid_argument, with the first reason, if every candidate fails.
-[[nodiscard]] SearchResult search_svc(const SearchData& data, const SvcSearch& model,
+[[nodiscard]] SearchResult search_svm(const SearchData& data, const SvmSearch& model,
                                       const SearchOptions& options, const Execution& execution = {});
 
 /// What a candidate asks of a model.
@@ -156,7 +159,7 @@ struct Candidate {
 /// Scores each candidate on each fold.
 using CandidateScorer = std::function<std::vector<std::vector<FoldScore>>(const std::vector<Candidate>&)>;
 
-/// The same search over any model. Only ranked selection reads the values of `data.x` and the labels.
+/// The same search over any model. Only ranked selection reads the values of `data.x` and the labels or targets.
 [[nodiscard]] SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
                                        const SearchOptions& options, const Execution& execution = {});
 

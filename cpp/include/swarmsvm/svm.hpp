@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,15 +21,23 @@ struct SvmOptions {
   Kernel kernel;
   /// The penalty on a unit of margin violation.
   double c = 1;
+  /// Selects the nu form: at most this share of the weight violates the margin, and at least this
+  /// share is support vectors. It replaces `c` in classification, and `epsilon` in regression.
+  std::optional<double> nu;
+  /// In regression, errors up to this size cost nothing.
+  double epsilon = 0.1;
   /// The largest violation of the optimality conditions that is accepted.
   double tolerance = 1e-3;
-  /// Solver steps per pair of classes. With -1 the solver stops by itself if it stalls.
+  /// Solver steps per machine. With -1 the solver stops by itself if it stalls.
   std::int64_t max_iterations = -1;
   /// Sets aside rows that are unlikely to move. It changes the time, not the optimum.
   bool shrinking = true;
   /// Memory for kernel values that are kept, over all threads.
   double cache_megabytes = 200;
-  /// A factor on C for each class; empty for 1.
+
+  // The rest is for classification only.
+
+  /// A factor on each class's rows; empty for 1.
   std::vector<double> class_weights;
   /// Weights each class by rows / (classes * its rows) instead.
   bool balance_classes = false;
@@ -42,9 +51,13 @@ struct SvmOptions {
   bool operator==(const SvmOptions&) const = default;
 };
 
-/// What a fit found. There is a machine for each pair of classes, in the order (0, 1), (0, 2), ...,
-/// (1, 2), ..., and it is positive on the side of its first class.
+enum class SvmTask : std::uint8_t { classification, regression, one_class };
+
+/// What a fit found. A classifier has a machine for each pair of classes, in the order (0, 1),
+/// (0, 2), ..., (1, 2), ..., which is positive on the side of its first class. The other tasks have
+/// one machine and no classes.
 struct SvmSolution {
+  SvmTask task = SvmTask::classification;
   Kernel kernel;
   std::size_t features = 0;
   /// The labels that had any weight, ascending. Everything else counts classes by position here.
@@ -54,10 +67,13 @@ struct SvmSolution {
   /// The training rows that are support vectors, grouped by class.
   std::vector<Index> support;
   std::vector<Index> support_per_class;
-  /// Row-major: support.size() by features.
+  /// Row-major, support.size() by features; or the values of a sparse matrix, if it has row starts.
+  /// Empty for a precomputed kernel.
   std::vector<double> support_vectors;
+  std::vector<std::int64_t> support_row_starts;
+  std::vector<Index> support_indices;
   /// Row-major: classes - 1 by support.size(), as in LIBSVM. A vector of class c has its coefficient
-  /// against class o in row o if o < c, and else in row o - 1.
+  /// against class o in row o if o < c, and else in row o - 1. Without classes, one row.
   std::vector<double> coefficients;
   std::vector<double> intercepts;
   /// Per machine, P(first class) = 1 / (1 + exp(slope * value + offset)); empty without probabilities.
@@ -68,6 +84,8 @@ struct SvmSolution {
   Termination termination = Termination::converged;
   /// Whether float32 kernel values are accurate enough for predictions.
   bool allows_float32 = false;
+
+  [[nodiscard]] DataView support_view() const;
 };
 
 /// A fitted machine. It is immutable: copies are cheap, and any threads may use it at once. The
@@ -80,23 +98,23 @@ class SvmModel {
   [[nodiscard]] const SvmSolution& solution() const;
 
   /// A label for each row: the class with most votes, or the most probable one.
-  [[nodiscard]] std::vector<Index> predict(MatrixView x, bool break_ties = false,
+  [[nodiscard]] std::vector<Index> predict(const DataView& x, bool break_ties = false,
                                            const Execution& execution = {}) const;
 
-  /// Rows by machines: the decision values or, with probabilities, the log odds of the two classes.
-  [[nodiscard]] std::vector<double> pair_scores(MatrixView x,
+  /// Rows by machines: the decision values, which in regression are the predictions. With probabilities, the log odds of the two classes.
+  [[nodiscard]] std::vector<double> decision_values(const DataView& x,
                                                 const Execution& execution = {}) const;
 
   /// Rows by classes: votes plus a confidence within 1/3 or, with probabilities, their logarithms.
-  [[nodiscard]] std::vector<double> class_scores(MatrixView x,
+  [[nodiscard]] std::vector<double> class_scores(const DataView& x,
                                                  const Execution& execution = {}) const;
 
   /// Rows by classes. The model must have been fitted with `probability`.
-  [[nodiscard]] std::vector<double> probabilities(MatrixView x,
+  [[nodiscard]] std::vector<double> probabilities(const DataView& x,
                                                   const Execution& execution = {}) const;
 
-  /// Machines by features: the weight vectors of a linear kernel, and empty for any other.
-  [[nodiscard]] std::span<const double> linear_weights() const;
+  /// The weight vector of one machine. The kernel must be linear.
+  [[nodiscard]] std::vector<double> linear_weights(std::size_t machine) const;
 
   /// The versioned format of docs/formats.md.
   [[nodiscard]] std::string to_bytes() const;
@@ -107,10 +125,18 @@ class SvmModel {
   std::shared_ptr<const State> state_;
 };
 
-/// Fits a C-SVM for each pair of classes. Labels count from 0. `weights` scale C row by row, and may
+/// Fits a machine for each pair of classes. Labels count from 0. `weights` scale C row by row, and may
 /// be empty; rows of weight zero are left out, and so is a class that has no others.
-[[nodiscard]] SvmModel fit_svc(MatrixView x, std::span<const Index> labels,
+[[nodiscard]] SvmModel fit_svc(const DataView& x, std::span<const Index> labels,
                                const SvmOptions& options = {}, std::span<const double> weights = {},
                                const Execution& execution = {});
+
+[[nodiscard]] SvmModel fit_svr(const DataView& x, std::span<const double> targets,
+                               const SvmOptions& options = {}, std::span<const double> weights = {},
+                               const Execution& execution = {});
+
+/// The decision value is positive inside the region that holds the data. `nu` defaults to 0.5.
+[[nodiscard]] SvmModel fit_one_class(const DataView& x, const SvmOptions& options = {},
+                                     std::span<const double> weights = {}, const Execution& execution = {});
 
 }  // namespace swarmsvm

@@ -9,6 +9,9 @@ namespace swarmsvm::compute::SWARMSVM_LEVEL {
 template <class Real>
 constexpr Routines<Real> kRoutines = {
     .tile = tile<Real>,
+    .sparse_dots = sparse_dots<Real>,
+    .sum_of_squares = sum_of_squares<Real>,
+    .dots_to_distances = dots_to_distances<Real>,
     .add_rows = add_rows<Real>,
     .smo_update = smo_update<Real>,
     .smo_partner = smo_partner<Real>,

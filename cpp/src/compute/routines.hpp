@@ -35,7 +35,21 @@ struct TileFormula {
   Formula formula;
   int degree;
   double offset;
+};
+
+/// The points of a block's columns.
+template <class Real>
+struct Panels {
+  const Real* values;
   std::size_t features;
+  std::size_t columns;
+};
+
+template <class Real>
+struct SparseRow {
+  const std::uint32_t* features;
+  const Real* values;
+  std::size_t size;
 };
 
 /// The state of an SMO run. `gradient + rise` is the gain per unit of raising a multiplier and
@@ -57,9 +71,20 @@ struct Violation {
 
 template <class Real>
 struct Routines {
-  /// out[r][c] = formula(sources[r], column c). A value does not depend on the tile's shape.
+  /// out[r][c] = formula(sources[r], column c). A value does not depend on the tile's shape. With
+  /// `continues`, `out` already holds the squared distance or dot product over other features.
   void (*tile)(const TileFormula& formula, const Real* const* sources, std::size_t count,
-               const Real* panels, std::size_t columns, Real* const* out);
+               const Panels<Real>& panels, bool continues, Real* const* out);
+
+  /// out[r][c] = the dot product of sources[r] and column c.
+  void (*sparse_dots)(const SparseRow<Real>* sources, std::size_t count, const Panels<Real>& panels,
+                      Real* const* out);
+
+  /// Rounded exactly as sparse_dots rounds a point's product with itself.
+  Real (*sum_of_squares)(const Real* values, std::size_t size);
+
+  /// Turns x'z into |x - z|^2 along a row, given |x|^2 and each |z|^2.
+  void (*dots_to_distances)(Real square, const Real* squares, std::size_t columns, Real* row);
 
   /// sums[c] += the sum over r of weights[r] * rows[r][c].
   void (*add_rows)(const Real* const* rows, const double* weights, std::size_t count,

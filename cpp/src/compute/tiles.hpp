@@ -8,17 +8,36 @@
 
 namespace swarmsvm::compute::SWARMSVM_LEVEL {
 
+/// Where feature 0 of a column is.
+template <class Real>
+const Real* lane_of(const Panels<Real>& panels, std::size_t column) {
+  return panels.values + column / kPanel * kPanel * panels.features + column % kPanel;
+}
+
+/// Calls work(std::integral_constant<vectors>, column) along a row, Width vectors at a time.
+template <class Real, std::size_t Width, class Work>
+void by_vector_runs(std::size_t columns, Work work, std::size_t column = 0) {
+  for (; column + (Width - 1) * kLanes<Real> < columns; column += Width * kLanes<Real>) {
+    work(std::integral_constant<std::size_t, Width>{}, column);
+  }
+  if constexpr (Width > 1) by_vector_runs<Real, Width / 2>(columns, work, column);
+}
+
 /// Keeps Rows x Width vectors in registers while it runs through the features.
 template <class Real, Formula F, std::size_t Rows, std::size_t Width>
-[[gnu::always_inline]] inline void micro_tile(std::size_t features, const Real* const* sources, const Real* panels,
-                std::size_t column, Real* const* out) {
+[[gnu::always_inline]] inline void micro_tile(const Real* const* sources, const Panels<Real> panels,
+                                              bool continues, std::size_t column, Real* const* out) {
   const Real* lanes[Width];
+  Vec<Real> sums[Rows][Width];
+#pragma GCC unroll 8
   for (std::size_t v = 0; v < Width; ++v) {
-    const std::size_t first = column + v * kLanes<Real>;
-    lanes[v] = panels + first / kPanel * kPanel * features + first % kPanel;
+    lanes[v] = lane_of(panels, column + v * kLanes<Real>);
+#pragma GCC unroll 8
+    for (std::size_t r = 0; r < Rows; ++r) {
+      sums[r][v] = continues ? load(out[r] + column + v * kLanes<Real>) : Vec<Real>{};
+    }
   }
-  Vec<Real> sums[Rows][Width] = {};
-  for (std::size_t f = 0; f < features; ++f) {
+  for (std::size_t f = 0; f < panels.features; ++f) {
 #pragma GCC unroll 8
     for (std::size_t r = 0; r < Rows; ++r) {
       const auto x = splat(sources[r][f]);
@@ -35,35 +54,60 @@ template <class Real, Formula F, std::size_t Rows, std::size_t Width>
   for (std::size_t r = 0; r < Rows; ++r) {
     Real* const row = out[r] + column;
 #pragma GCC unroll 8
-    for (std::size_t v = 0; v < Width; ++v) {
-      store(row + v * kLanes<Real>, sums[r][v]);
-    }
+    for (std::size_t v = 0; v < Width; ++v) store(row + v * kLanes<Real>, sums[r][v]);
   }
 }
 
-template <class Real, Formula F, std::size_t Rows, std::size_t Width>
-void tile_strip(std::size_t features, const Real* const* sources, const Real* panels,
-                std::size_t columns, Real* const* out) {
-  std::size_t column = 0;
-  for (; column + (Width - 1) * kLanes<Real> < columns; column += Width * kLanes<Real>) {
-    micro_tile<Real, F, Rows, Width>(features, sources, panels, column, out);
-  }
-  for (; column < columns; column += kLanes<Real>) {
-    micro_tile<Real, F, Rows, 1>(features, sources, panels, column, out);
-  }
-}
-
-template <class Real, Formula F>
-void tile_of(std::size_t features, const Real* const* sources, std::size_t count,
-             const Real* panels, std::size_t columns, Real* const* out) {
-  constexpr std::size_t rows = 4;
-  constexpr std::size_t width = kVectorBytes == 64 ? 4 : 2;  // AVX-512 has twice the registers.
+template <class Real, Formula F, std::size_t Rows = 4>
+void tile_of(const Real* const* sources, std::size_t count, const Panels<Real> panels,
+             bool continues, Real* const* out) {
+  // AVX-512 has twice the registers.
+  constexpr std::size_t width = Rows == 1 ? 6 : (kVectorBytes == 64 ? 4 : 2);
   std::size_t r = 0;
-  for (; r + rows <= count; r += rows) {
-    tile_strip<Real, F, rows, width>(features, sources + r, panels, columns, out + r);
+  for (; r + Rows <= count; r += Rows) {
+    by_vector_runs<Real, width>(panels.columns, [=]<class Width>(Width, std::size_t column) {
+      micro_tile<Real, F, Rows, Width::value>(sources + r, panels, continues, column, out + r);
+    });
   }
-  for (; r < count; ++r) {
-    tile_strip<Real, F, 1, 6>(features, sources + r, panels, columns, out + r);
+  if constexpr (Rows > 1) tile_of<Real, F, 1>(sources + r, count - r, panels, continues, out + r);
+}
+
+template <class Real>
+void sparse_dots(const SparseRow<Real>* sources, std::size_t count, const Panels<Real>& given,
+                 Real* const* out) {
+  const Panels<Real> panels = given;
+  by_vector_runs<Real, 8>(panels.columns, [=]<class Width>(Width, std::size_t column) {
+    const Real* lanes[Width::value];
+    for (std::size_t v = 0; v < Width::value; ++v) lanes[v] = lane_of(panels, column + v * kLanes<Real>);
+    for (std::size_t r = 0; r < count; ++r) {
+      const auto [features, values, size] = sources[r];
+      Vec<Real> sums[Width::value] = {};
+      for (std::size_t k = 0; k < size; ++k) {
+        const std::size_t offset = features[k] * kPanel;
+#pragma GCC unroll 8
+        for (std::size_t v = 0; v < Width::value; ++v) {
+          sums[v] = multiply_add(splat(values[k]), load(lanes[v] + offset), sums[v]);
+        }
+      }
+      Real* const row = out[r] + column;
+#pragma GCC unroll 8
+      for (std::size_t v = 0; v < Width::value; ++v) store(row + v * kLanes<Real>, sums[v]);
+    }
+  });
+}
+
+template <class Real>
+Real sum_of_squares(const Real* values, std::size_t size) {
+  Vec<Real> sum{};
+  for (std::size_t k = 0; k < size; ++k) sum = multiply_add(splat(values[k]), splat(values[k]), sum);
+  return sum[0];
+}
+
+template <class Real>
+void dots_to_distances(Real square, const Real* squares, std::size_t columns, Real* row) {
+  for (std::size_t c = 0; c < columns; c += kLanes<Real>) {
+    const auto distance = multiply_add(splat(Real{-2}), load(row + c), square + load(squares + c));
+    store(row + c, distance < 0 ? Vec<Real>{} : distance);
   }
 }
 
@@ -118,14 +162,15 @@ void finish_rows(const TileFormula& formula, Real* const* rows, std::size_t coun
 
 template <class Real>
 void tile(const TileFormula& formula, const Real* const* sources, std::size_t count,
-          const Real* panels, std::size_t columns, Real* const* out) {
-  const std::size_t d = formula.features;
-  if (formula.formula == Formula::gaussian || formula.formula == Formula::squared_distance) {
-    tile_of<Real, Formula::squared_distance>(d, sources, count, panels, columns, out);
-  } else {
-    tile_of<Real, Formula::dot>(d, sources, count, panels, columns, out);
+          const Panels<Real>& panels, bool continues, Real* const* out) {
+  if (panels.features > 0 || !continues) {
+    if (formula.formula == Formula::gaussian || formula.formula == Formula::squared_distance) {
+      tile_of<Real, Formula::squared_distance>(sources, count, panels, continues, out);
+    } else {
+      tile_of<Real, Formula::dot>(sources, count, panels, continues, out);
+    }
   }
-  finish_rows(formula, out, count, columns);
+  finish_rows(formula, out, count, panels.columns);
 }
 
 template <class Real, std::size_t Rows>

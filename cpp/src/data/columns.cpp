@@ -46,6 +46,8 @@ class ColumnFitter {
   void apply(std::span<const ColumnStep> steps) {
     for (const ColumnStep& step : steps) {
       collect_present();
+      // A scaler that sees no value makes every value missing.
+      if (present_.empty() && !std::holds_alternative<Impute>(step)) output_.shift = std::numeric_limits<double>::quiet_NaN();
       std::visit([this](const auto& s) { fit(s); }, step);
     }
   }

@@ -3,6 +3,9 @@
 
 #include <Eigen/Core>
 #include <type_traits>
+#include <span>
+
+#include "swarmsvm/matrix.hpp"
 
 namespace swarmsvm {
 
@@ -13,6 +16,14 @@ template <class Range>
   using Array = Eigen::Array<std::remove_const_t<Element>, Eigen::Dynamic, 1>;
   using Mapped = std::conditional_t<std::is_const_v<Element>, const Array, Array>;
   return Eigen::Map<Mapped>(range.data(), static_cast<Eigen::Index>(range.size()));
+}
+
+/// The product of a row with a vector that has a value for every column.
+[[nodiscard]] inline double dot(DataView::Row row, std::span<const double> vector) {
+  if (row.values.size() == vector.size()) return (as_array(row.values) * as_array(vector)).sum();
+  double sum = 0;
+  for (std::size_t k = 0; k < row.values.size(); ++k) sum += row.values[k] * vector[row.indices[k]];
+  return sum;
 }
 
 }  // namespace swarmsvm

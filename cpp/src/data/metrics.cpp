@@ -30,10 +30,30 @@ double roc_auc(std::span<ScoredRow> rows) {
   return ordered / (positives * negatives);
 }
 
+double score_regression(Metric metric, std::span<const ScoredRow> rows) {
+  const auto sum = [&](auto term) {
+    double total = 0;
+    for (const ScoredRow& row : rows) total += row.weight * term(row);
+    return total;
+  };
+  const double weight = sum([](const ScoredRow&) { return 1.0; });
+  require(weight > 0, "A test fold has no rows of any weight.");
+  if (metric == Metric::negative_absolute_error) {
+    return -sum([](const ScoredRow& row) { return std::abs(row.value - row.target); }) / weight;
+  }
+  const double error = sum([](const ScoredRow& row) { return std::pow(row.value - row.target, 2); });
+  if (metric == Metric::negative_squared_error) return -error / weight;
+  require(rows.size() >= 2, "R2 is undefined on a test fold of one row. Use fewer folds, or an error as the score.");
+  const double mean = sum([](const ScoredRow& row) { return row.target; }) / weight;
+  const double spread = sum([=](const ScoredRow& row) { return std::pow(row.target - mean, 2); });
+  return spread > 0 ? 1 - error / spread : static_cast<double>(error == 0);
+}
+
 }  // namespace
 
 double score_rows(Metric metric, std::span<ScoredRow> rows, std::size_t classes,
                   Index positive_class) {
+  if (is_for_regression(metric)) return score_regression(metric, rows);
   if (metric == Metric::roc_auc) return roc_auc(rows);
   Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(static_cast<Eigen::Index>(classes), 4);
   auto actual = sums.col(0);

@@ -12,8 +12,9 @@ namespace swarmsvm {
 struct ScoredRow {
   Index label;
   Index predicted;
-  /// Larger for class 1 than for class 0. Only ROC AUC reads it.
+  /// For ROC AUC, larger for class 1 than for class 0. In regression, the prediction.
   double value;
+  double target;
   double weight;
 };
 

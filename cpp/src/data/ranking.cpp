@@ -70,7 +70,7 @@ Eigen::ArrayXd relief(const Table& table, Run& run) {
   compute::fill_panels(rows.size(), width, panels.data(),
                        [&](std::size_t i, std::size_t f) { return points.data()[i * width + f]; });
 
-  const compute::TileFormula formula{compute::Formula::squared_distance, 0, 0, width};
+  const compute::TileFormula formula{compute::Formula::squared_distance, 0, 0};
   std::vector<float> distances(compute::padded(rows.size()));
   std::vector<std::pair<float, Index>> nearest[2];  // Max-heaps, for misses and for hits.
   Eigen::ArrayXd scores = Eigen::ArrayXd::Zero(table.width());
@@ -79,7 +79,7 @@ Eigen::ArrayXd relief(const Table& table, Run& run) {
     run.poll();
     const float* const source = point(i).data();
     float* const out = distances.data();
-    compute::routines<float>().tile(formula, &source, 1, panels.data(), rows.size(), &out);
+    compute::routines<float>().tile(formula, &source, 1, {panels.data(), width, rows.size()}, false, &out);
     for (Index j = 0; j < rows.size(); ++j) {
       auto& heap = nearest[table.labels[rows[j]] == table.labels[rows[i]] ? 1 : 0];
       if (j == i || (heap.size() == kNeighbors && distances[j] >= heap.front().first)) continue;
@@ -108,6 +108,22 @@ std::vector<Index> descending_order(std::span<const double> scores) {
 }
 
 }  // namespace
+
+std::vector<Index> band_targets(std::span<const double> targets, std::span<const Index> rows) {
+  constexpr std::size_t bands = 5;
+  std::vector<double> sorted;
+  sorted.reserve(rows.size());
+  for (const Index row : rows) sorted.push_back(targets[row]);
+  std::ranges::sort(sorted);
+  std::vector<Index> labels(targets.size());
+  for (const Index row : rows) {
+    // By the middle of its ties, so that a target with few values still has several bands.
+    const auto ties = std::ranges::equal_range(sorted, targets[row]);
+    const std::size_t rank = static_cast<std::size_t>(ties.begin() - sorted.begin()) + ties.size() / 2;
+    labels[row] = static_cast<Index>(rank * bands / rows.size());
+  }
+  return labels;
+}
 
 Rankings rank_features(MatrixView x, std::span<const Index> categorical,
                        std::span<const Index> labels, std::span<const double> weights,

@@ -2,21 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <functional>
 
 #include "data/eigen_views.hpp"
 #include "runtime/checks.hpp"
 
 namespace swarmsvm {
 
-void check_shape(MatrixView x) {
-  constexpr std::size_t limit = std::numeric_limits<std::int32_t>::max();
-  require(x.rows >= 1 && x.rows <= limit && x.columns >= 1 && x.columns <= limit,
-          "X must have from 1 to ", limit, " rows and columns; got ", x.rows, " by ", x.columns, ".");
+namespace {
+
+void check_structure(const SparseView& x) {
+  require(x.row_starts.front() == 0 && std::ranges::is_sorted(x.row_starts) &&
+              static_cast<std::size_t>(x.row_starts.back()) == x.values.size() &&
+              x.indices.size() == x.values.size(),
+          "The row starts of a sparse matrix must ascend from 0 to its number of values.");
+  for (std::size_t i = 0; i + 1 < x.row_starts.size(); ++i) {
+    const std::span row(x.indices.begin() + x.row_starts[i], x.indices.begin() + x.row_starts[i + 1]);
+    require(row.empty() || (std::ranges::adjacent_find(row, std::greater_equal{}) == row.end() && row.back() < x.columns),
+            "The columns in row ", i, " of a sparse matrix must ascend strictly, and stay below ", x.columns, ".");
+  }
 }
 
-void check_finite(MatrixView x) {
-  const std::span values(x.data, x.rows * x.columns);
+}  // namespace
+
+void check_shape(const DataView& x) {
+  require(x.rows() >= 1 && x.rows() <= kMaxSide && x.columns() >= 1 && x.columns() <= kMaxSide,
+          "X must have from 1 to ", kMaxSide, " rows and columns; got ", x.rows(), " by ", x.columns(), ".");
+}
+
+void check_targets(std::span<const double> targets, std::size_t rows) {
+  require(targets.size() == rows && as_array(targets).allFinite(),
+          "y must have one finite value for each of the ", rows, " rows.");
+}
+
+void check_values(const DataView& x) {
+  if (x.is_sparse()) check_structure(x.sparse());
+  const auto values = x.values();
   if ((as_array(values) * 0).sum() == 0) return;  // Zero times infinity is NaN.
   const double bad = *std::ranges::find_if(values, [](double v) { return !std::isfinite(v); });
   require(!std::isnan(bad), "Input X contains NaN. Put TableEncoder or an imputer before the SVM.");

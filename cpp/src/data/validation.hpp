@@ -10,10 +10,17 @@
 
 namespace swarmsvm {
 
-/// At least one row and column, and few enough of each for an Index.
-void check_shape(MatrixView x);
+/// The most rows, and the most columns: few enough for an Index.
+inline constexpr std::size_t kMaxSide = std::size_t{1} << 30;
 
-void check_finite(MatrixView x);
+/// At least one row and column, and at most kMaxSide.
+void check_shape(const DataView& x);
+
+/// The values are finite, and a sparse matrix is well formed.
+void check_values(const DataView& x);
+
+/// One finite value per row.
+void check_targets(std::span<const double> targets, std::size_t rows);
 
 /// None, or one per row, finite and not negative.
 void check_weights(std::span<const double> weights, std::size_t rows);

@@ -7,6 +7,7 @@ namespace swarmsvm {
 namespace {
 
 void visit_solution(auto& s, auto field) {
+  field("task", s.task);
   field("kernel", s.kernel.type);
   field("gamma", s.kernel.gamma);
   field("degree", s.kernel.degree);
@@ -17,6 +18,8 @@ void visit_solution(auto& s, auto field) {
   field("support", s.support);
   field("support_per_class", s.support_per_class);
   field("support_vectors", s.support_vectors);
+  field("support_row_starts", s.support_row_starts);
+  field("support_indices", s.support_indices);
   field("coefficients", s.coefficients);
   field("intercepts", s.intercepts);
   field("sigmoid_slopes", s.sigmoid_slopes);
@@ -51,8 +54,8 @@ SvmModel SvmModel::from_bytes(std::string_view bytes) {
   SvmSolution solution;
   solution.kernel.gamma_rule = GammaRule::given;
   visit_solution(solution, [&](const char* name, auto& value) { archive.read(name, value); });
-  require(solution.kernel.type <= KernelType::sigmoid && solution.termination <= Termination::stalled,
-          Archive::kDamaged, "it names an unknown kernel or outcome.");
+  require(solution.kernel.type <= KernelType::precomputed && solution.task <= SvmTask::one_class && solution.termination <= Termination::stalled,
+          Archive::kDamaged, "it names an unknown task, kernel or outcome.");
   return SvmModel(std::move(solution));
 }
 

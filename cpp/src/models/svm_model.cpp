@@ -6,6 +6,7 @@
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
 #include "models/expansion.hpp"
+#include "models/linear_machines.hpp"
 #include "models/probability.hpp"
 #include "models/voting.hpp"
 #include "runtime/checks.hpp"
@@ -18,84 +19,96 @@ namespace {
 /// With fewer support vectors, float32 would save no time worth its digits.
 constexpr std::size_t kMinSupportForFloat32 = 128;
 
+/// Weight vectors with this many values in all are always kept.
+constexpr std::size_t kSmallWeights = std::size_t{1} << 22;
+
+bool has_consistent_vectors(const SvmSolution& s) {
+  const std::size_t count = s.support.size();
+  if (s.kernel.type == KernelType::precomputed) {
+    return s.support_vectors.empty() && s.support_row_starts.empty() && std::ranges::all_of(s.support, [&](Index i) { return i < s.features; });
+  }
+  return s.support_row_starts.empty() ? s.support_vectors.size() == count * s.features : s.support_row_starts.size() == count + 1;
+}
+
 void check_solution(const SvmSolution& s) {
-  const std::size_t classes = s.classes.size();
+  const bool classifies = s.task == SvmTask::classification;
+  const std::size_t classes = classifies ? s.classes.size() : 2;
   const std::size_t machines = classes * (classes - 1) / 2;
   const std::size_t count = s.support.size();
-  const auto all_finite = [](const std::vector<double>& v) { return as_array(v).allFinite(); };
   check_kernel(s.kernel);
-  require(classes >= 2 && s.features >= 1 && s.features < (std::size_t{1} << 31) &&
-              s.class_weights.size() == classes && s.support_per_class.size() == classes &&
+  require(classes >= 2 && s.features >= 1 && s.features <= kMaxSide && (classifies || s.classes.empty()) &&
+              s.class_weights.size() == s.classes.size() && s.support_per_class.size() == (classifies ? classes : 1) &&
               std::accumulate(s.support_per_class.begin(), s.support_per_class.end(),
-                              std::size_t{0}) == count &&
-              s.support_vectors.size() == count * s.features &&
+                              std::size_t{0}) == count && has_consistent_vectors(s) &&
               s.coefficients.size() == (classes - 1) * count && s.intercepts.size() == machines &&
               s.iterations.size() == machines &&
               s.sigmoid_offsets.size() == s.sigmoid_slopes.size() &&
-              (s.sigmoid_slopes.empty() || s.sigmoid_slopes.size() == machines),
+              (s.sigmoid_slopes.empty() || (classifies && s.sigmoid_slopes.size() == machines)),
           "The parts of the model do not fit together.");
-  require(all_finite(s.support_vectors) && all_finite(s.coefficients) && all_finite(s.intercepts),
+  check_values(s.support_view());
+  require(as_array(s.coefficients).allFinite() && as_array(s.intercepts).allFinite(),
           "The dual coefficients or intercepts are not finite. Scale the features, or lower C.");
-}
-
-std::vector<Machine> list_machines(const SvmSolution& s, std::span<const ClassPair> pairs) {
-  std::vector<std::size_t> start(s.classes.size() + 1);
-  std::partial_sum(s.support_per_class.begin(), s.support_per_class.end(), start.begin() + 1);
-  std::vector<Machine> machines(pairs.size());
-  for (std::size_t p = 0; p < pairs.size(); ++p) {
-    const auto add_class = [&](Index label, std::size_t against) {
-      for (std::size_t v = start[label]; v < start[label + 1]; ++v) {
-        machines[p].terms.add(v, s.coefficients[against * s.support.size() + v]);
-      }
-    };
-    add_class(pairs[p].first, pairs[p].second - 1);
-    add_class(pairs[p].second, pairs[p].first);
-    machines[p].bias = s.intercepts[p];
-  }
-  return machines;
-}
-
-/// Each machine's terms sum to zero, so measuring from one of its points loses no digits to an offset.
-std::vector<double> sum_weight_vectors(MatrixView points, std::span<const Machine> machines) {
-  std::vector<double> weights(machines.size() * points.columns);
-  for (std::size_t m = 0; m < machines.size(); ++m) {
-    const auto& [rows, factors] = machines[m].terms;
-    auto sum = as_array(std::span(weights).subspan(m * points.columns, points.columns));
-    for (std::size_t j = 1; j < rows.size(); ++j) {
-      sum += factors[j] * (as_array(points.row(rows[j])) - as_array(points.row(rows[0])));
-    }
-  }
-  return weights;
 }
 
 }  // namespace
 
+DataView SvmSolution::support_view() const {
+  if (!support_row_starts.empty()) return SparseView{support_row_starts, support_indices, support_vectors, features};
+  return MatrixView{support_vectors.data(), support_vectors.size() / features, features};
+}
+
 struct SvmModel::State {
   SvmSolution solution;
   std::vector<ClassPair> pairs;
-  std::vector<double> linear_weights;
+  std::vector<std::size_t> class_starts;  ///< Among the support vectors.
+  LinearMachines linear;
   Expansion expansion;
 
   explicit State(SvmSolution given) : solution(std::move(given)) {
     check_solution(solution);
-    pairs = class_pairs(classes());
-    auto machines = list_machines(solution, pairs);
-    const MatrixView points{solution.support_vectors.data(), solution.support.size(), solution.features};
-    if (solution.kernel.type == KernelType::linear) {
-      linear_weights = sum_weight_vectors(points, machines);
-      for (std::size_t m = 0; m < machines.size(); ++m) {
-        machines[m].terms = {.rows = {static_cast<Index>(m)}, .weights = {1.0}};
-      }
-      const Kernel plain_dot{KernelType::polynomial, GammaRule::given, 1.0, 1, 0.0};
-      expansion.assign({linear_weights.data(), machines.size(), solution.features}, plain_dot,
-                       machines, Precision::float64);
+    pairs = class_pairs(std::max<std::size_t>(classes(), 2));
+    class_starts.assign(std::max<std::size_t>(classes(), 2) + 1, solution.support.size());
+    std::exclusive_scan(solution.support_per_class.begin(), solution.support_per_class.end(), class_starts.begin(), std::size_t{0});
+
+    const bool is_linear = solution.kernel.type == KernelType::linear;
+    // With many classes of sparse text, the weight vectors would dwarf the support vectors.
+    if (is_linear && pairs.size() * solution.features <= 4 * solution.support_vectors.size() + kSmallWeights) {
+      for (std::size_t m = 0; m < pairs.size(); ++m) linear.add(weights_of(m), solution.intercepts[m]);
+      return;
+    }
+    std::vector<Machine> machines;
+    machines.reserve(pairs.size());
+    for (std::size_t m = 0; m < pairs.size(); ++m) machines.push_back({terms_of(m), solution.intercepts[m]});
+    if (solution.kernel.type == KernelType::precomputed) {
+      expansion.assign_precomputed(solution.support, machines);
       return;
     }
     // Only the RBF kernel is bounded for queries of any size.
     const bool uses_float32 = solution.allows_float32 && solution.kernel.type == KernelType::rbf &&
-                              points.rows >= kMinSupportForFloat32;
-    expansion.assign(points, solution.kernel, machines,
+                              solution.support.size() >= kMinSupportForFloat32;
+    expansion.assign(solution.support_view(), is_linear ? kPlainDot : solution.kernel, machines,
                      uses_float32 ? Precision::float32 : Precision::float64);
+  }
+
+  [[nodiscard]] RowWeights terms_of(std::size_t machine) const {
+    RowWeights terms;
+    const auto add_class = [&](Index label, std::size_t against) {
+      for (std::size_t v = class_starts[label]; v < class_starts[label + 1]; ++v) {
+        terms.add(v, solution.coefficients[against * solution.support.size() + v]);
+      }
+    };
+    const auto [first, second] = pairs[machine];
+    add_class(first, second - 1);
+    add_class(second, first);
+    return terms;
+  }
+
+  [[nodiscard]] std::vector<double> weights_of(std::size_t machine) const {
+    return weight_vector(solution.support_view(), terms_of(machine), solution.task != SvmTask::one_class);
+  }
+
+  void require_classes() const {
+    require(solution.task == SvmTask::classification, "The model has no classes: use decision_values.");
   }
 
   [[nodiscard]] std::size_t classes() const { return solution.classes.size(); }
@@ -103,18 +116,24 @@ struct SvmModel::State {
 
   /// Fills a matrix of `width` values per row of x, through fill(batch, its part of the matrix).
   template <class T, class Fill>
-  std::vector<T> map_batches(MatrixView x, std::size_t width, const Execution& execution,
+  std::vector<T> map_batches(const DataView& x, std::size_t width, const Execution& execution,
                              Fill fill) const {
-    require(x.columns == solution.features, "X must have ", solution.features, " features; got ",
-            x.columns, ".");
-    check_finite(x);
-    require_memory(static_cast<double>(x.rows) * static_cast<double>(width * sizeof(T)),
+    require(x.columns() == solution.features, "X must have ", solution.features, " features; got ",
+            x.columns(), ".");
+    require(!x.is_sparse() || solution.kernel.type != KernelType::precomputed, "Sparse precomputed kernels are not supported.");
+    check_values(x);
+    require_memory(static_cast<double>(x.rows()) * static_cast<double>(width * sizeof(T)),
                    "This prediction", "Pass fewer rows at a time.");
-    std::vector<T> out(x.rows * width);
+    std::vector<T> out(x.rows() * width);
     Run run(execution);
-    expansion.evaluate(x, run, [&](const ValueBatch& batch) {
+    const auto use = [&](const ValueBatch& batch) {
       fill(batch, std::span(out).subspan(batch.first_row * width, batch.rows * width));
-    });
+    };
+    if (linear.empty()) {
+      expansion.evaluate(x, run, use);
+    } else {
+      linear.evaluate(x, run, use);
+    }
     return out;
   }
 
@@ -145,11 +164,16 @@ SvmModel::SvmModel(SvmSolution solution) : state_(std::make_shared<State>(std::m
 
 const SvmSolution& SvmModel::solution() const { return state_->solution; }
 
-std::span<const double> SvmModel::linear_weights() const { return state_->linear_weights; }
+std::vector<double> SvmModel::linear_weights(std::size_t machine) const {
+  require(solution().kernel.type == KernelType::linear, "Only a linear kernel has weight vectors.");
+  require(machine < state_->pairs.size(), "The machine must be below ", state_->pairs.size(), "; got ", machine, ".");
+  return state_->weights_of(machine);
+}
 
-std::vector<Index> SvmModel::predict(MatrixView x, bool break_ties,
+std::vector<Index> SvmModel::predict(const DataView& x, bool break_ties,
                                      const Execution& execution) const {
   const State& s = *state_;
+  s.require_classes();
   return s.map_batches<Index>(x, 1, execution, [&](const ValueBatch& batch, std::span<Index> out) {
     if (s.has_probabilities()) {
       s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
@@ -164,7 +188,7 @@ std::vector<Index> SvmModel::predict(MatrixView x, bool break_ties,
   });
 }
 
-std::vector<double> SvmModel::pair_scores(MatrixView x, const Execution& execution) const {
+std::vector<double> SvmModel::decision_values(const DataView& x, const Execution& execution) const {
   const State& s = *state_;
   const std::size_t width = s.pairs.size();
   return s.map_batches<double>(x, width, execution, [&](const ValueBatch& batch, std::span<double> out) {
@@ -182,8 +206,9 @@ std::vector<double> SvmModel::pair_scores(MatrixView x, const Execution& executi
   });
 }
 
-std::vector<double> SvmModel::class_scores(MatrixView x, const Execution& execution) const {
+std::vector<double> SvmModel::class_scores(const DataView& x, const Execution& execution) const {
   const State& s = *state_;
+  s.require_classes();
   if (s.has_probabilities()) {
     std::vector<double> scores = probabilities(x, execution);
     for (double& score : scores) score = std::log(score);
@@ -198,7 +223,7 @@ std::vector<double> SvmModel::class_scores(MatrixView x, const Execution& execut
   });
 }
 
-std::vector<double> SvmModel::probabilities(MatrixView x, const Execution& execution) const {
+std::vector<double> SvmModel::probabilities(const DataView& x, const Execution& execution) const {
   const State& s = *state_;
   require(s.has_probabilities(), "The model has no probabilities: fit it with probability=True.");
   const std::size_t width = s.classes();

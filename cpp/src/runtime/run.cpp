@@ -63,8 +63,7 @@ void Run::poll() {
   last_heartbeat_ = Clock::now();
 }
 
-void Run::parallel_for(std::size_t items,
-                       const std::function<void(std::size_t, std::size_t)>& body) {
+void Run::parallel_for(std::size_t items, std::size_t most_threads, const Body& body) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&](std::size_t worker) {
     for (std::size_t item = next++; item < items; item = next++) {
@@ -72,7 +71,7 @@ void Run::parallel_for(std::size_t items,
       body(item, worker);
     }
   };
-  const std::size_t team = std::min(threads(), items);
+  const std::size_t team = std::min({threads(), most_threads, items});
   if (team > 1) {
     run_team(team, work);
   } else {

@@ -14,6 +14,8 @@ namespace swarmsvm {
 /// The threads of one public call.
 class Run {
  public:
+  using Body = std::function<void(std::size_t, std::size_t)>;
+
   explicit Run(const Execution& execution);
 
   /// How many threads a loop started here would use: 1 inside another loop.
@@ -25,7 +27,10 @@ class Run {
   /// Calls body(item, worker) for each item, handing items out in order. `worker` is below
   /// threads(), and no two calls share one at a time. The first exception ends the loop and is
   /// rethrown.
-  void parallel_for(std::size_t items, const std::function<void(std::size_t, std::size_t)>& body);
+  void parallel_for(std::size_t items, const Body& body) { parallel_for(items, threads_, body); }
+
+  /// The same on at most this many threads.
+  void parallel_for(std::size_t items, std::size_t most_threads, const Body& body);
 
  private:
   void run_team(std::size_t team, const std::function<void(std::size_t)>& work);

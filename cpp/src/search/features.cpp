@@ -15,12 +15,15 @@ FeatureSelector::FeatureSelector(const SearchData& data, const SearchOptions& op
   require(options.inverse_to_features.value_or(0) < std::max<std::size_t>(options.coordinates.size(), 1),
           "inverse_to_features must name a coordinate.");
   if (options.selection != Selection::ranked) return;
-  check_labels(data.labels, data.x.rows);
+  const bool regresses = !data.targets.empty();
+  if (regresses) check_targets(data.targets, data.x.rows);
+  if (!regresses) check_labels(data.labels, data.x.rows);
   const std::vector<Index> all_rows = all_indices(data.x.rows);
   rankings_.resize(data.folds.size() + 1);
   run.parallel_for(rankings_.size(), [&](std::size_t fold, std::size_t /*worker*/) {
     const auto& rows = fold < data.folds.size() ? data.folds[fold].train : all_rows;
-    rankings_[fold] = rank_features(data.x, data.preprocessing.categorical, data.labels,
+    const auto bands = regresses ? band_targets(data.targets, rows) : std::vector<Index>();
+    rankings_[fold] = rank_features(data.x, data.preprocessing.categorical, regresses ? bands : data.labels,
                                     data.fit_weights, rows, run);
   });
 }

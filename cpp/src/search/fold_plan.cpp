@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "solvers/kernel_space.hpp"
+#include "kernels/kernel_space.hpp"
 
 namespace swarmsvm {
 namespace {

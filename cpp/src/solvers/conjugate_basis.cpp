@@ -39,20 +39,22 @@ bool ConjugateBasis::assign_matrix(std::size_t size) {
     return false;
   }
   set_rows(size);
-  std::ranges::fill(input_, 1.0);
-  compute::table().algebra.multiply_transposed(j_, input_.data(), by_column_.data());
-  forbid(std::span(by_column_).first(size));
   return true;
 }
 
-double ConjugateBasis::add(double curvature, double least) {
+void ConjugateBasis::keep_sum() {
+  compute::table().algebra.multiply_transposed(j_, input_.data(), by_column_.data());
+  forbid(std::span(by_column_).first(j_.count));
+}
+
+double ConjugateBasis::add(std::size_t partner, double curvature, double least) {
   const auto& algebra = compute::table().algebra;
   if (j_.rows % kMaxDoubleLanes == 0) {
     set_rows(j_.rows + 1);
   } else {
     ++j_.rows;
   }
-  if (j_.rows == 1) return 0;
+  if (partner == j_.rows - 1) return 0;
   // Gram-Schmidt in A's inner product.
   algebra.multiply_transposed(j_, input_.data(), by_column_.data());
   const double found = curvature - as_array(std::span(by_column_).first(j_.count)).square().sum();
@@ -60,7 +62,7 @@ double ConjugateBasis::add(double curvature, double least) {
   const std::span column(j_.data + j_.count * j_.stride, compute::padded(j_.rows, kMaxDoubleLanes));
   std::ranges::fill(column.last(kMaxDoubleLanes), 0.0);
   algebra.multiply(j_, by_column_.data(), column.data());
-  column[0] += 1;
+  column[partner] += 1;
   column[j_.rows - 1] = -1;
   as_array(column) *= 1 / std::sqrt(kept);
   ++j_.count;
@@ -86,8 +88,8 @@ void ConjugateBasis::forbid(std::span<double> normal) {
       coordinates_[j_.count] * as_array(std::span(j_.data + j_.count * j_.stride, j_.rows));
 }
 
-void ConjugateBasis::remove(std::size_t variable) {
-  if (j_.count > 0) {
+void ConjugateBasis::remove(std::size_t variable, bool is_last_of_group) {
+  if (!is_last_of_group) {
     for (std::size_t c = 0; c < j_.count; ++c) by_column_[c] = j_.data[c * j_.stride + variable];
     forbid(std::span(by_column_).first(j_.count));
   }

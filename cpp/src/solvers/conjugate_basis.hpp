@@ -1,4 +1,4 @@
-// The inverse of a quadratic form on a changing set of variables whose sum is fixed.
+// The inverse of a quadratic form on a changing set of variables, in groups whose sums are fixed.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 
 namespace swarmsvm {
 
-/// Holds a matrix J whose columns span the moves that keep the sum, with J'AJ = I, as the method of
+/// Holds a matrix J whose columns span the moves that keep the sums, with J'AJ = I, as the method of
 /// Goldfarb and Idnani (1983) does. The best move for a gradient g is then JJ'g. A variable joins or
 /// leaves in two matrix-vector products, with none of a triangular solve's waiting for the last row.
 class ConjugateBasis {
@@ -24,18 +24,21 @@ class ConjugateBasis {
   /// Takes all variables at once, by Cholesky. False if A is not positive definite.
   [[nodiscard]] bool assign_matrix(std::size_t size);
 
+  /// After assign_matrix, fixes the sum of the variables whose input() is 1 and not 0.
+  void keep_sum();
+
   [[nodiscard]] std::size_t size() const { return j_.rows; }
 
   /// A value for each variable, which add and aim read.
   [[nodiscard]] double* input() { return input_.data(); }
 
-  /// Appends a variable. With p the move that raises it and lowers variable 0, input() holds Ap and
+  /// Appends a variable. With p the move that raises it and lowers `partner`, input() holds Ap and
   /// `curvature` is p'Ap. Returns what had to be added to its diagonal entry of A to keep a
-  /// curvature of at least `least`.
-  double add(double curvature, double least);
+  /// curvature of at least `least`. The first variable of a group is its own partner.
+  double add(std::size_t partner, double curvature, double least);
 
   /// The last variable takes the place of this one, and the direction becomes the best without it.
-  void remove(std::size_t variable);
+  void remove(std::size_t variable, bool is_last_of_group);
 
   /// Sets the direction to the best move for the gradient in input().
   void aim();

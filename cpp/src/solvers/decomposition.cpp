@@ -1,6 +1,7 @@
 #include "solvers/decomposition.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "solvers/tune.hpp"
@@ -9,6 +10,9 @@ namespace swarmsvm {
 namespace {
 
 constexpr double kEverything = std::numeric_limits<double>::infinity();
+
+/// The share of the gap below which the gradient that SMO updates in float32 cannot be trusted.
+constexpr double kSmoDigits = 1e-6;
 
 /// SMO steps without the gap halving after which the solver has stalled.
 template <class Real>
@@ -25,7 +29,7 @@ void Decomposition<Real>::solve(KernelRows<Real>& kernel, Dual& dual, const Solv
   options_ = options;
   run_ = &run;
   steps_ = steps;
-  smo_.restart(kernel.space(), dual.size());
+  smo_.restart(dual.size());
   descend(kernel, dual, options.tolerance, 0);
   steps = steps_;
 }
@@ -44,6 +48,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
   const KernelSpace& space = kernel.space();
   double best_gap = kEverything;
   for (;;) {
+    settle_sides(dual);
     const Extremes extremes = find_extremes(dual);
     const double gap = extremes.gap();
     if (depth == 0 && gap < best_gap / 2) {
@@ -62,10 +67,8 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       auto steps = static_cast<std::int64_t>(TUNE(BATCH, 3) * dual.size() + TUNE(BATCH0, 400));
       if (options_.max_steps >= 0) steps = std::min(steps, options_.max_steps - steps_);
       level.beta_before = dual.beta;
-      steps_ += smo_.improve(kernel, dual, 0.95 * goal, steps, *run_);
-      for (std::size_t i = 0; i < dual.size(); ++i) {
-        level.moves.add(i, level.beta_before[i] - dual.beta[i]);
-      }
+      steps_ += smo_.improve(kernel, dual, std::max(0.95 * goal, kSmoDigits * gap), steps, *run_);
+      level.moves.assign(dual.size(), std::identity{}, [&](Index i) { return level.beta_before[i] - dual.beta[i]; });
     } else {
       const bool is_direct = needs_whole_block(level.chosen.size());
       level.part_kernel.assign_part(kernel, level.chosen, is_direct ? kEverything : 0);
@@ -78,7 +81,6 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       }
     }
     if (steps_ == steps_before) return;
-    Tick tick{4}; COUNT(10,depth==0); COUNT(11,depth==0?level.moves.rows.size():0); COUNT(12,1); // STAT
     kernel.add_rows(level.moves, dual.gradient, *run_);
     run_->poll();
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "solvers/dual.hpp"
-#include "solvers/kernel_rows.hpp"
+#include "kernels/kernel_rows.hpp"
 #include "solvers/smo.hpp"
 #include "solvers/working_set.hpp"
 

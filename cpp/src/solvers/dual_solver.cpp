@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "data/eigen_views.hpp"
 #include "solvers/tune.hpp"
 
-Stats swarm_stats; // STAT
 namespace swarmsvm {
 
 void DualProblem::start_at_zero() {
   std::ranges::fill(dual.beta, 0.0);
-  std::ranges::copy(target, dual.gradient.begin());
+  for (std::size_t i = 0; i < dual.size(); ++i) dual.gradient[i] = linear_term(i);
   precision = Precision::float32;
   unapplied.clear();
 }
@@ -26,23 +26,24 @@ void DualProblem::scale_bounds(double factor) {
   as_array(dual.lower) *= factor;
   as_array(dual.upper) *= factor;
   // Multipliers on a bound tend to stay on it, and free ones to keep their size.
-  if (factor >= 1 && bounded <= TUNE(SCALEIF, 0.1) * free) return;
+  if (factor >= 1 && 10 * bounded <= free) return;
   as_array(dual.beta) *= factor;
   for (std::size_t i = 0; i < dual.size(); ++i) {
-    dual.gradient[i] = target[i] - factor * (target[i] - dual.gradient[i]);
+    dual.gradient[i] = linear_term(i) - factor * kernel_sum(i);
   }
 }
 
 double DualProblem::norm() const {
-  const auto gradient = as_array(std::span(dual.gradient).first(dual.size()));
-  return std::sqrt(std::abs((as_array(dual.beta) * (as_array(target) - gradient)).sum()));
+  double square = 0;
+  for (std::size_t i = 0; i < dual.size(); ++i) square += dual.beta[i] * kernel_sum(i);
+  return std::sqrt(std::abs(square));
 }
 
-double useful_cache_bytes(std::size_t rows, std::size_t features, double solves, double allowance) {
+double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double solves, double allowance) {
   const double whole = KernelBlock::bytes_for(rows, rows);
   if (needs_whole_block(rows)) return whole;
   // Writing a value to main memory and reading it back costs as much as computing a narrow one.
-  return solves * static_cast<double>(features + 10) >= TUNE(CACHED, 30) ? std::min(whole, allowance) : 0;
+  return !space.is_precomputed() && solves * space.cost() >= TUNE(CACHED, 30) ? std::min(whole, allowance) : 0;
 }
 
 double block_bytes(std::size_t rows, std::size_t features) {
@@ -55,21 +56,19 @@ double solver_bytes(std::size_t rows, std::size_t features) {
   // The points, their panels and the vectors over them; each shrunken copy has at most half the rows.
   const double linear = n * (3 * KernelBlock::kBytesPerValue * d + 400);
   // The blocks that SMO works on, and the two matrices of a Newton step.
-  const double side = std::min(n, 1024.0) + 32;
-  return linear + side * side * (3 * KernelBlock::kBytesPerValue + 2 * sizeof(double));
+  const double side = std::min(n, static_cast<double>(kMaxDirectRows)) + 32;
+  return linear + side * side * (KernelBlock::kBytesPerValue + 2 * sizeof(double));
 }
 
 /// Returns whether the tolerance was met, by a gradient that can be trusted at that tolerance.
 template <class Real>
 bool DualSolver::solve_in(KernelBlock& kernel, DualProblem& problem, const SolverOptions& options,
                           std::int64_t& steps, Run& run) {
-  Tick tick{sizeof(Real)==4?0:1}; // STAT
   Dual& dual = problem.dual;
   KernelRows<Real>& rows = kernel.in<Real>();
   if (problem.precision != kPrecisionOf<Real>) {
-    problem.unapplied.clear();
-    for (std::size_t i = 0; i < dual.size(); ++i) problem.unapplied.add(i, -dual.beta[i]);
-    std::ranges::copy(problem.target, dual.gradient.begin());
+    problem.unapplied.assign(dual.size(), std::identity{}, [&](Index i) { return -dual.beta[i]; });
+    for (std::size_t i = 0; i < dual.size(); ++i) dual.gradient[i] = problem.linear_term(i);
     problem.precision = kPrecisionOf<Real>;
   }
   rows.add_rows(problem.unapplied, dual.gradient, run);

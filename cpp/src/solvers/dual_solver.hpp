@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "solvers/decomposition.hpp"
-#include "solvers/kernel_block.hpp"
+#include "kernels/kernel_block.hpp"
 #include "swarmsvm/termination.hpp"
 
 namespace swarmsvm {
@@ -21,6 +21,12 @@ struct DualProblem {
   std::optional<Precision> precision;
   /// Kernel rows that must be added to the gradient to bring it up to `dual.beta`.
   RowWeights unapplied;
+
+  /// The gradient at beta = 0.
+  [[nodiscard]] double linear_term(std::size_t i) const { return target[i] - dual.epsilon * dual.sign(i); }
+
+  /// Row i of K beta.
+  [[nodiscard]] double kernel_sum(std::size_t i) const { return linear_term(i) - dual.gradient[i]; }
 
   /// Starts from beta = 0. The bounds and the target must be set.
   void start_at_zero();
@@ -39,12 +45,13 @@ struct SolverOutcome {
 
 /// The cache to give the square block on `rows` points: what the solver needs, and more, up to
 /// `allowance`, if that would save time over this many solves.
-[[nodiscard]] double useful_cache_bytes(std::size_t rows, std::size_t features, double solves, double allowance);
+[[nodiscard]] double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double solves, double allowance);
 
 /// The memory of a square block on `rows` points that is cached whole.
 [[nodiscard]] double block_bytes(std::size_t rows, std::size_t features);
 
-/// A bound on the memory of one solve, with its points and the cache that it needs.
+/// A bound on the memory of one solve, with its points and the cache that it needs. `features` is
+/// the mean number of values in a row.
 [[nodiscard]] double solver_bytes(std::size_t rows, std::size_t features);
 
 /// Holds the workspace of one thread. Nothing in it carries over into the next result.

@@ -1,13 +1,14 @@
 // Newton steps on the free multipliers, for the large C at which SMO zigzags.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <vector>
 
 #include "solvers/conjugate_basis.hpp"
 #include "solvers/dual.hpp"
-#include "solvers/kernel_rows.hpp"
+#include "kernels/kernel_rows.hpp"
 
 namespace swarmsvm {
 
@@ -21,15 +22,15 @@ class Newton {
   /// A larger factorisation could not be interrupted in time.
   static constexpr std::size_t kMaxRows = 1500;
 
-  /// Begins a problem on this many rows of the space.
-  void restart(const KernelSpace& space, std::size_t rows);
+  /// Begins a problem on this many rows.
+  void restart(std::size_t rows);
 
   /// Turns to another working set of the problem.
   void attach(KernelRows<Real>& kernel, const Dual& dual);
 
   /// Tells of a row that became free, or ceased to be.
   void note_change(std::size_t row, bool is_free) {
-    const bool is_member = member_of_point_[kernel_->points()[row]] != kNone;
+    const bool is_member = member_of_origin_[kernel_->origin(row)] != kNone;
     free_ += is_free ? 1 : -1;
     pending_ += is_free == is_member ? -1 : 1;
   }
@@ -47,15 +48,16 @@ class Newton {
   static constexpr Index kNone = std::numeric_limits<Index>::max();
 
   struct Member {
-    Index point;
+    Index origin;  ///< Its row in the whole problem.
     Index row;  ///< In the working set, or kNone.
+    std::size_t group;
     double diagonal;
     double value;
   };
 
   [[nodiscard]] double update_cost() const;
   [[nodiscard]] double rebuild_cost() const;
-  [[nodiscard]] double ridge_of(Index point) const;
+  [[nodiscard]] double ridge_of(Index row) const;
   void clear();
   void enlist(Index row);
   void remove(std::size_t member);
@@ -70,7 +72,8 @@ class Newton {
   double free_ = 0;
   double pending_ = 0;  ///< Rows that are free but not members, or members but not free.
   std::vector<Member> members_;
-  std::vector<Index> member_of_point_;
+  std::array<std::size_t, 2> group_sizes_{};
+  std::vector<Index> member_of_origin_;
   std::vector<Index> free_rows_;
   ConjugateBasis basis_;
 };

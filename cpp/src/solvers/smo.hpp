@@ -7,7 +7,7 @@
 
 #include "runtime/buffer.hpp"
 #include "solvers/dual.hpp"
-#include "solvers/kernel_rows.hpp"
+#include "kernels/kernel_rows.hpp"
 #include "solvers/newton.hpp"
 
 namespace swarmsvm {
@@ -17,8 +17,8 @@ namespace swarmsvm {
 template <class Real>
 class Smo {
  public:
-  /// Begins a problem on this many rows of the space.
-  void restart(const KernelSpace& space, std::size_t rows);
+  /// Begins a problem on this many rows.
+  void restart(std::size_t rows);
 
   /// Moves `dual.beta` until the gap is within `tolerance` or the steps are used up, and returns the
   /// steps taken. It works on a copy of the gradient in Real, and leaves `dual.gradient` as it was.
@@ -27,14 +27,16 @@ class Smo {
 
  private:
   void load();
-  bool set_beta(std::size_t i, double value);
+  void set_barriers(std::size_t i);
+  /// Returns 1 if the row was free and stays so, and else 0.
+  std::size_t set_beta(std::size_t i, double value);
   void take_newton_step(Run& run);
 
   KernelRows<Real>* kernel_ = nullptr;
   Dual* dual_ = nullptr;
   std::size_t padded_size_ = 0;
   Buffer<Real> gradient_;
-  Buffer<Real> rise_;
+  Buffer<Real> rise_;  ///< A run for each group, which blocks the rows of the other.
   Buffer<Real> fall_;
   Buffer<Real> diagonal_;
 

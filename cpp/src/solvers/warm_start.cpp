@@ -6,7 +6,7 @@
 
 namespace swarmsvm {
 
-HintWriter::HintWriter(const Dual& dual) : dual_(&dual), bias_(find_bias(dual)) {
+HintWriter::HintWriter(const Dual& dual) : dual_(&dual), bias_(find_offsets(dual).bias) {
   std::size_t free = 0;
   std::size_t support = 0;
   for (std::size_t i = 0; i < dual.size(); ++i) {
@@ -68,9 +68,7 @@ void start_from_hints(DualProblem& problem, std::span<const RowHint> hints, doub
   }
   dual.gradient = same_kernel->dual.gradient;
   problem.precision = same_kernel->precision;
-  for (std::size_t i = 0; i < dual.size(); ++i) {
-    problem.unapplied.add(i, same_kernel->dual.beta[i] - dual.beta[i]);
-  }
+  problem.unapplied.assign(dual.size(), std::identity{}, [&](Index i) { return same_kernel->dual.beta[i] - dual.beta[i]; });
 }
 
 }  // namespace swarmsvm

@@ -27,8 +27,6 @@ std::size_t list_movable(const Dual& dual, Extremes extremes, std::vector<Index>
 
 }  // namespace
 
-bool needs_whole_block(std::size_t rows) { return rows <= TUNE(DIRECT, 2048); }
-
 double WorkingSetChooser::mark_worst(const Dual& dual, bool rising, std::size_t count, double otherwise) {
   const double sign = rising ? -1 : 1;
   const double* const bound = rising ? dual.upper.data() : dual.lower.data();

@@ -9,8 +9,10 @@
 
 namespace swarmsvm {
 
+inline constexpr std::size_t kMaxDirectRows = 2048;
+
 /// Whether SMO may run on all of a square block, which must then fit in the cache.
-[[nodiscard]] bool needs_whole_block(std::size_t rows);
+[[nodiscard]] constexpr bool needs_whole_block(std::size_t rows) { return rows <= kMaxDirectRows; }
 
 class WorkingSetChooser {
  public:

@@ -19,7 +19,10 @@ class Run:
     def __init__(self, optimizer: "Optimizer", bounds: Any, random_state: Any) -> None:
         self._space = Space(bounds)
         self._core = _core.Optimizer(
-            optimizer._method(), self._space.coordinates, self._space.bits, _checks.seed(random_state)
+            optimizer._method(),
+            self._space.coordinates,
+            self._space.bits,
+            _checks.seed(random_state),
         )
 
     def ask(self) -> Any:
@@ -197,7 +200,9 @@ def minimize(
         points = run._space.decode(generation)
         losses = np.asarray(f(points) if vectorized else [f(x) for x in points], dtype=np.float64)
         if losses.size != len(points):
-            raise ValueError(f"f must give one number per point; got {losses.size} for {len(points)}.")
+            raise ValueError(
+                f"f must give one number per point; got {losses.size} for {len(points)}."
+            )
         return losses.ravel().tolist()
 
     evaluations, history = run._core.minimize(objective, as_budget(max_evals, max_time, patience))

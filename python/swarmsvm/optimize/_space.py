@@ -128,7 +128,9 @@ class Space:
         if not self._parts:
             _checks.refuse("bounds", bounds, "one range or more")
         self.coordinates = [p._coordinate() for p in self._parts if not isinstance(p, Bits)]
-        self.bits = sum(_checks.integer("count", p.count, 1) for p in self._parts if isinstance(p, Bits))
+        self.bits = sum(
+            _checks.integer("count", p.count, 1) for p in self._parts if isinstance(p, Bits)
+        )
 
     def decode(self, generation: Generation) -> Any:
         """Return a dict for each point if the bounds have names, and else a row of one array."""
@@ -146,6 +148,8 @@ class Space:
                 decoded = map(part._decode, next(values).tolist())
                 columns.append(np.fromiter(decoded, dtype=object, count=count))
         if self._names is not None:
-            return [dict(zip(self._names, point, strict=True)) for point in zip(*columns, strict=True)]
+            return [
+                dict(zip(self._names, point, strict=True)) for point in zip(*columns, strict=True)
+            ]
         has_choices = any(isinstance(part, Categorical) for part in self._parts)
         return np.column_stack(columns).astype(object if has_choices else np.float64)

@@ -47,7 +47,9 @@ class ColumnSelector(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return the names of the marked columns."""
-        names: NDArray[np.object_] = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        names: NDArray[np.object_] = OneToOneFeatureMixin.get_feature_names_out(
+            self, input_features
+        )
         return names[self.support_]
 
     def __sklearn_tags__(self) -> Tags:
@@ -75,7 +77,9 @@ def check_maskable(estimator: Any) -> None:
             )
 
 
-def configure(estimator: Any, params: dict[str, Any], support: NDArray[np.bool_] | None, X: Any) -> Any:
+def configure(
+    estimator: Any, params: dict[str, Any], support: NDArray[np.bool_] | None, X: Any
+) -> Any:
     """Return an unfitted copy with these parameters, which takes all columns and uses `support`."""
     model = clone(estimator).set_params(**clone(params, safe=False))
     if support is None:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import is_classifier
+from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
-from swarmsvm._svc import SVC
+from swarmsvm.svm._base import BaseSVM
 from swarmsvm.search._columns import configure
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
@@ -24,21 +24,25 @@ Scorer = Callable[[list[_core.Candidate]], list[list[_core.FoldScore]]]
 
 def describe(estimator: Any, problem: Problem, selection: _core.Selection) -> _core.SearchData:
     """The core reads the table and the labels only to rank features."""
-    table, labels, plan, weights = None, np.zeros(0, np.intp), _core.Preprocessing(), None
+    table, labels, targets, plan, weights = None, None, None, _core.Preprocessing(), None
     if selection is _core.Selection.ranked:
-        if not is_classifier(estimator) or sparse.issparse(problem.X):
+        if not (is_classifier(estimator) or is_regressor(estimator)) or sparse.issparse(problem.X):
             raise ValueError(
-                "select_features=True ranks the features of a dense table for a classifier. "
-                "For anything else, use select_features='free'."
+                "select_features=True ranks the features of a dense table for a classifier or "
+                "regressor. For sparse input or anything else, use select_features='free'."
             )
         prefix, _ = steps_of(estimator)[-1]
         first = steps_of(estimator)[0][1]
         encoder = first if isinstance(first, TableEncoder) else TableEncoder()
         _, table, plan = encoder._prepare(_tables.as_table(problem.X))
-        labels = np.unique(problem.y, return_inverse=True)[1]
-        given = problem.fit_params.get(f"{prefix}sample_weight", problem.fit_params.get("sample_weight"))
+        _, labels, targets = problem.outcomes(estimator)
+        given = problem.fit_params.get(
+            f"{prefix}sample_weight", problem.fit_params.get("sample_weight")
+        )
         weights = _checks.row_weights(given, len(table))
-    return _core.SearchData(table, problem.shape, labels, problem.splits, weights, None, plan)
+    return _core.SearchData(
+        table, problem.shape, labels, targets, problem.splits, weights, None, plan
+    )
 
 
 def fit_params_for(model: Any, estimator: Any, params: dict[str, Any]) -> dict[str, Any]:
@@ -48,7 +52,9 @@ def fit_params_for(model: Any, estimator: Any, params: dict[str, Any]) -> dict[s
     return {f"{model.steps[-1][0]}__{name}": value for name, value in params.items()}
 
 
-def _take(problem: Problem, params: dict[str, Any], rows: NDArray[np.intp]) -> tuple[Any, Any, dict[str, Any]]:
+def _take(
+    problem: Problem, params: dict[str, Any], rows: NDArray[np.intp]
+) -> tuple[Any, Any, dict[str, Any]]:
     def part(value: Any) -> Any:
         is_by_row = hasattr(value, "__len__") and np.shape(value)[:1] == problem.shape[:1]
         return _safe_indexing(value, rows) if is_by_row else value
@@ -91,7 +97,7 @@ def make_scorer(
     selects = options.selection is not _core.Selection.none
     raises = options.error_score is None
     # Our own fits release the GIL, so threads serve them without copying the data.
-    prefer = "threads" if isinstance(steps_of(estimator)[-1][1], SVC) else None
+    prefer = "threads" if isinstance(steps_of(estimator)[-1][1], BaseSVM) else None
     parallel = Parallel(n_jobs=threads or _core.available_threads(), prefer=prefer)
 
     def model_of(candidate: _core.Candidate, fold: int) -> Any:
@@ -100,7 +106,9 @@ def make_scorer(
 
     def score(candidates: list[_core.Candidate]) -> list[list[_core.FoldScore]]:
         outcomes = parallel(
-            delayed(_score_fold)(model_of(candidate, fold), estimator, scorer, problem, fold, raises)
+            delayed(_score_fold)(
+                model_of(candidate, fold), estimator, scorer, problem, fold, raises
+            )
             for candidate in candidates
             for fold in range(folds)
         )

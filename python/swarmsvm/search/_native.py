@@ -13,7 +13,8 @@ from sklearn.utils.metadata_routing import process_routing
 
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
-from swarmsvm._svc import SVC, svc_options
+from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
+from swarmsvm.svm._options import svm_options
 from swarmsvm.optimize._space import Categorical
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
@@ -66,15 +67,23 @@ def _weights_by_step(estimator: Any, params: dict[str, Any], prefix: str = "") -
     return {prefix + name.removesuffix("sample_weight"): value for name, value in params.items()}
 
 
-def _axes(space: ParameterSpace, prefix: str, svc: SVC, classes: NDArray[Any]) -> list[_core.SvmAxis]:
+def _is_from_python(kernel: Any) -> bool:
+    return callable(kernel) or kernel == "precomputed"
+
+
+def _axes(
+    space: ParameterSpace, prefix: str, machine: Any, classes: NDArray[Any] | None
+) -> list[_core.SvmAxis]:
     parameters = {prefix + name: value for name, value in _core.SvmParameter.__members__.items()}
     if not space.names <= set(parameters):
         raise NotNativeError
 
     def options_with(params: dict[str, Any]) -> _core.SvmOptions:
         own = {name.removeprefix(prefix): value for name, value in params.items()}
+        if _is_from_python(own.get("kernel")):
+            raise NotNativeError
         try:
-            return svc_options({**vars(svc), **own}, classes)
+            return svm_options({**vars(machine), **own}, classes)
         except ValueError as error:  # Such a candidate gets error_score, as any that fails to fit.
             raise NotNativeError from error
 
@@ -86,12 +95,14 @@ def _axes(space: ParameterSpace, prefix: str, svc: SVC, classes: NDArray[Any]) -
     return axes
 
 
-def _metric(scoring: Any, classes: NDArray[Any]) -> tuple[_core.Metric, int]:
+def _metric(scoring: Any, classes: NDArray[Any] | None) -> tuple[_core.Metric, int]:
     """Return the metric and its positive class."""
-    name = "accuracy" if scoring is None else scoring
+    name = ("r2" if classes is None else "accuracy") if scoring is None else scoring
     if not isinstance(name, str) or name not in _core.Metric.__members__:
         raise NotNativeError
-    labels = classes.tolist()
+    if (_core.Metric[name].value >= _core.Metric.r2.value) != (classes is None):
+        raise NotNativeError
+    labels = [] if classes is None else classes.tolist()
     if name == "f1" and len(labels) == 2 and 1 not in labels:
         raise ValueError(
             f"scoring='f1' takes the label 1 as positive, but the classes are {labels}. Use "
@@ -102,20 +113,24 @@ def _metric(scoring: Any, classes: NDArray[Any]) -> tuple[_core.Metric, int]:
 
 def describe(
     estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
-) -> tuple[_core.SvcSearch, _core.SearchData]:
+) -> tuple[_core.SvmSearch, _core.SearchData]:
     """Raise NotNativeError for a search that the core cannot run by itself."""
-    *steps, (prefix, svc) = steps_of(estimator)
-    if type(svc) is not SVC or svc.probability or sparse.issparse(problem.X):
+    *steps, (prefix, machine) = steps_of(estimator)
+    if type(machine) not in (SVC, NuSVC, SVR, NuSVR) or sparse.issparse(problem.X):
         raise NotNativeError
-    classes, labels = np.unique(problem.y, return_inverse=True)
+    if getattr(machine, "probability", False) or _is_from_python(machine.kernel):
+        raise NotNativeError
+    classes, labels, targets = problem.outcomes(machine)
     metric, positive = _metric(scoring, classes)
-    axes = _axes(space, prefix, svc, classes)
-    model = _core.SvcSearch(svc_options(vars(svc), classes), axes, metric, positive, max_memory)
+    axes = _axes(space, prefix, machine, classes)
+    model = _core.SvmSearch(svm_options(vars(machine), classes), axes, metric, positive, max_memory)
 
     weights = _weights_by_step(estimator, problem.fit_params)
     fit_weights = weights.pop(prefix, None)
     scalers = {name for name, step in steps if type(step) is StandardScaler}
-    shares_weights = all(name in scalers and np.array_equal(w, fit_weights) for name, w in weights.items())
+    shares_weights = all(
+        name in scalers and np.array_equal(w, fit_weights) for name, w in weights.items()
+    )
     if not shares_weights or not set(problem.score_params) <= {"sample_weight"}:
         raise NotNativeError
 
@@ -125,12 +140,15 @@ def describe(
         _, table, plan = encoder._prepare(_tables.as_table(problem.X))
     else:
         plan = _core.Preprocessing()
-        table = check_array(problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X")
+        table = check_array(
+            problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
+        )
     plan.final_steps = column_steps
     return model, _core.SearchData(
         table,
         table.shape,
         labels,
+        targets,
         problem.splits,
         _checks.row_weights(fit_weights, len(table)),
         _checks.row_weights(problem.score_params.get("sample_weight"), len(table)),

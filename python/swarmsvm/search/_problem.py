@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import is_classifier
-from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold, GroupKFold, check_cv
+from sklearn.model_selection import (
+    KFold,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    GroupKFold,
+    check_cv,
+)
 from sklearn.utils.metadata_routing import process_routing
 
 from swarmsvm.search._pipelines import steps_of
@@ -28,6 +34,12 @@ class Problem:
         """Input without columns, such as a list of texts, counts as one column."""
         shape = getattr(self.X, "shape", None) or np.shape(np.asarray(self.X, dtype=object))
         return shape[0], shape[1] if len(shape) > 1 else 1
+
+    def outcomes(self, estimator: Any) -> tuple[Any, Any, Any]:
+        """Return a classifier's classes and labels, or a regressor's targets; None for the rest."""
+        if is_classifier(estimator):
+            return *np.unique(self.y, return_inverse=True), None
+        return None, None, np.asarray(self.y, dtype=np.float64)
 
 
 def is_routing() -> bool:

@@ -73,7 +73,9 @@ class ProgressBar:
 
 def _ranks(fitness: NDArray[np.float64], is_scored: Any, converged: Any) -> NDArray[np.int32]:
     """Scored before unscored, converged before stopped short, then by fitness. Ties share a rank."""
-    merit = np.rec.fromarrays([~is_scored, ~(is_scored & converged), np.where(is_scored, -fitness, 0)])
+    merit = np.rec.fromarrays(
+        [~is_scored, ~(is_scored & converged), np.where(is_scored, -fitness, 0)]
+    )
     _, position, counts = np.unique(merit, return_inverse=True, return_counts=True)
     ranks: NDArray[np.int32] = (counts.cumsum() - counts + 1)[position].astype(np.int32)
     return ranks

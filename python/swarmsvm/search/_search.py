@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold
-from sklearn.utils import Tags, TransformerTags, get_tags, indexable
+from sklearn.utils import Tags, TransformerTags, assert_all_finite, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
@@ -149,7 +149,8 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         selects = options.selection is not _core.Selection.none
         if selects:
             check_maskable(self.estimator)
-        X, y = indexable(as_columns(X) if selects or isinstance(X, np.ndarray) and X.ndim == 2 else X, self._targets(y))
+        is_matrix = isinstance(X, np.ndarray) and X.ndim == 2
+        X, y = indexable(as_columns(X) if selects or is_matrix else X, self._targets(y))
         scorer = self._scorer()
         fit_params, score_params, split_params = route(self, params)
         splits = draw_splits(self.cv, self.estimator, X, y, split_params, options.seed)
@@ -161,7 +162,9 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         _results.warn_of_trouble(result, results)
         best = result.best_trial
         if callable(self.refit):
-            best = _checks.integer("The index from refit", self.refit(results), 0, len(results["params"]) - 1)
+            best = _checks.integer(
+                "The index from refit", self.refit(results), 0, len(results["params"]) - 1
+            )
         support = results["support"][best].copy()
         if self.refit:
             self._refit(results["params"][best], support if selects else None, problem)
@@ -176,13 +179,16 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return isinstance(as_optimizer(self.optimizer), Grid)
 
     def _targets(self, y: Any) -> Any:
-        if not is_classifier(self.estimator):
+        if get_tags(self.estimator).estimator_type not in ("classifier", "regressor"):
             return y
         if y is None:
             raise ValueError("SwarmSearchCV requires y to be passed, but the target y is None.")
-        labels = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-        check_classification_targets(labels)
-        return labels
+        targets = check_array(y, ensure_2d=False, dtype=None, input_name="y")
+        if not get_tags(self.estimator).target_tags.multi_output:
+            targets = column_or_1d(targets, warn=True)
+        if is_classifier(self.estimator):
+            check_classification_targets(targets)
+        return targets
 
     def _scorer(self) -> Any:
         if isinstance(self.scoring, (list, tuple, set, dict)):
@@ -223,7 +229,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         model: Any
         try:
             model, data = _native.describe(self.estimator, self.scoring, max_memory, space, problem)
-            search, evaluator = _core.search_svc, "native"
+            search, evaluator = _core.search_svm, "native"
         except _native.NotNativeError:
             model = _generic.make_scorer(self.estimator, scorer, space, problem, options, threads)
             data = _generic.describe(self.estimator, problem, options.selection)
@@ -245,7 +251,9 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             bar.close()
         return result, evaluator
 
-    def _refit(self, params: dict[str, Any], support: NDArray[np.bool_] | None, problem: Problem) -> None:
+    def _refit(
+        self, params: dict[str, Any], support: NDArray[np.bool_] | None, problem: Problem
+    ) -> None:
         model = configure(self.estimator, params, support, problem.X)
         fit_params = _generic.fit_params_for(model, self.estimator, problem.fit_params)
         started = time.perf_counter()
@@ -257,25 +265,32 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self, "best_estimator_")
         return self.best_estimator_
 
+    def _call(self, method: str, X: Any) -> Any:
+        best = self._best()
+        # The estimator cannot refuse what is in the columns that it does not get.
+        if isinstance(X, np.ndarray) and not self.support_.all():
+            assert_all_finite(X, allow_nan=get_tags(self).input_tags.allow_nan, input_name="X")
+        return getattr(best, method)(X)
+
     @available_if(_best_estimator_has("predict"))
     def predict(self, X: Any) -> Any:
         """Call `predict` of the best estimator, on all the input columns."""
-        return self._best().predict(X)
+        return self._call("predict", X)
 
     @available_if(_best_estimator_has("decision_function"))
     def decision_function(self, X: Any) -> Any:
         """Call `decision_function` of the best estimator."""
-        return self._best().decision_function(X)
+        return self._call("decision_function", X)
 
     @available_if(_best_estimator_has("predict_proba"))
     def predict_proba(self, X: Any) -> Any:
         """Call `predict_proba` of the best estimator."""
-        return self._best().predict_proba(X)
+        return self._call("predict_proba", X)
 
     @available_if(_best_estimator_has("predict_log_proba"))
     def predict_log_proba(self, X: Any) -> Any:
         """Call `predict_log_proba` of the best estimator."""
-        return self._best().predict_log_proba(X)
+        return self._call("predict_log_proba", X)
 
     @available_if(_best_estimator_has("fit"))
     def score(self, X: Any, y: Any = None, **params: Any) -> float:
@@ -298,12 +313,19 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         """Route metadata to the estimator, the scorer and the splitter."""
         # The default splitter takes groups if it is given any.
         splitter = GroupKFold() if self.cv is None else self.cv
-        to_scorer = MethodMapping().add(caller="fit", callee="score").add(caller="score", callee="score")
+        to_scorer = (
+            MethodMapping().add(caller="fit", callee="score").add(caller="score", callee="score")
+        )
         return (
             MetadataRouter(owner=type(self).__name__)
-            .add(estimator=self.estimator, method_mapping=MethodMapping().add(caller="fit", callee="fit"))
+            .add(
+                estimator=self.estimator,
+                method_mapping=MethodMapping().add(caller="fit", callee="fit"),
+            )
             .add(scorer=self._scorer(), method_mapping=to_scorer)
-            .add(splitter=splitter, method_mapping=MethodMapping().add(caller="fit", callee="split"))
+            .add(
+                splitter=splitter, method_mapping=MethodMapping().add(caller="fit", callee="split")
+            )
         )
 
     def __sklearn_tags__(self) -> Tags:
@@ -314,7 +336,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         tags.target_tags.required = inner.estimator_type in ("classifier", "regressor")
         tags.transformer_tags = TransformerTags(preserves_dtype=[])
         tags.input_tags.pairwise = inner.input_tags.pairwise
-        tags.input_tags.sparse = inner.input_tags.sparse
-        takes_gaps = [get_tags(step).input_tags.allow_nan for _, step in steps_of(self.estimator)]
-        tags.input_tags.allow_nan = takes_gaps[0]
+        tags.input_tags.sparse = inner.input_tags.sparse and self.select_features is not True
+        tags.target_tags.multi_output = inner.target_tags.multi_output
+        tags.input_tags.allow_nan = get_tags(steps_of(self.estimator)[0][1]).input_tags.allow_nan
         return tags

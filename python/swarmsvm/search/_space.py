@@ -7,11 +7,13 @@ from numbers import Real as Number
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from swarmsvm import _checks
-from swarmsvm._svc import SVC
+from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
 from swarmsvm.optimize._space import Categorical, Dimension, Real, as_dimension
 from swarmsvm.search._pipelines import steps_of
 
@@ -31,14 +33,19 @@ class _DataScale:
     """The size of what the final step sees. It places ranges; no score depends on it."""
 
     def __init__(self, estimator: Any, X: Any, y: Any) -> None:
-        self._steps, self._X, self._y = steps_of(estimator)[:-1], X, y
+        self._steps, self._X, self.y = steps_of(estimator)[:-1], X, y
 
     @cached_property
-    def _rows(self) -> Any:
+    def _moments(self) -> tuple[Any, Any]:
+        """The mean and the variance of each column."""
         rows = self._X
         for _, step in self._steps:
-            rows = clone(step).fit_transform(rows, self._y)
-        return np.asarray(rows, dtype=np.float64)
+            rows = clone(step).fit_transform(rows, self.y)
+        if sparse.issparse(rows):
+            means, variances = mean_variance_axis(rows.tocsr().astype(np.float64), axis=0)
+            return means, variances
+        rows = np.asarray(rows, dtype=np.float64)
+        return rows.mean(axis=0), rows.var(axis=0)
 
     @staticmethod
     def _inverse(spread: float) -> float:
@@ -46,29 +53,48 @@ class _DataScale:
 
     @property
     def scale_gamma(self) -> float:
-        return self._inverse(self._rows.shape[1] * float(self._rows.var()))
+        means, variances = self._moments
+        return self._inverse(float(variances.sum() + means.size * means.var()))
 
     @property
     def inverse_spread(self) -> float:
         """The same without the differences between the columns' means, which no distance sees."""
-        return self._inverse(float(self._rows.var(axis=0).sum()))
+        return self._inverse(float(self._moments[1].sum()))
+
+
+def _largest_nu(y: Any) -> float:
+    """A little below the limit of the most uneven pair of classes, as folds vary."""
+    sizes = np.unique(y, return_counts=True)[1]
+    return float(0.9 * 2 * sizes.min() / (sizes.min() + sizes.max()))
 
 
 def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
     prefix, final = steps_of(estimator)[-1]
-    if not isinstance(final, SVC):
+    if not isinstance(final, (SVC, NuSVC, SVR, NuSVR)):
         raise ValueError(
-            f"param_space=None knows ranges only for swarmsvm's estimators; got {final!r}. "
+            f"param_space=None knows ranges only for swarmsvm's classifiers and regressors; got {final!r}. "
             "Pass param_space, or import the estimator from swarmsvm."
         )
-    if final.kernel == "linear":
-        unit = scale.inverse_spread
-        return {f"{prefix}C": Real(unit / 2**4, unit * 2**12, log=True)}
-    unit = scale.inverse_spread if final.kernel == "rbf" else scale.scale_gamma
-    return {
-        f"{prefix}C": Real(2**-3, 2**10, log=True),
-        f"{prefix}gamma": Real(unit / 2**8, unit * 2**5, log=True),
-    }
+    # A regressor's C and epsilon are in the target's units.
+    spread = (
+        1.0 if isinstance(final, (SVC, NuSVC)) else float(np.std(np.asarray(scale.y, float))) or 1.0
+    )
+    space: dict[str, Dimension] = {}
+    if isinstance(final, NuSVC):
+        space["nu"] = Real(_largest_nu(scale.y) / 2**5, _largest_nu(scale.y), log=True)
+    elif final.kernel == "linear":
+        unit = spread * scale.inverse_spread
+        space["C"] = Real(unit / 2**4, unit * 2**12, log=True)
+    else:
+        space["C"] = Real(spread / 2**3, spread * 2**10, log=True)
+    if isinstance(final, SVR):
+        space["epsilon"] = Real(spread / 2**7, spread / 2, log=True)
+    if isinstance(final, NuSVR):
+        space["nu"] = Real(0.1, 0.9)
+    if final.kernel in ("rbf", "poly", "sigmoid"):
+        unit = scale.inverse_spread if final.kernel == "rbf" else scale.scale_gamma
+        space["gamma"] = Real(unit / 2**8, unit * 2**5, log=True)
+    return {prefix + name: dimension for name, dimension in space.items()}
 
 
 class ParameterSpace:
@@ -90,7 +116,9 @@ class ParameterSpace:
             self.dimensions = {WHOLE: Categorical(grid)}
             self.names = {name for params in grid for name in params}
         else:
-            _checks.refuse("param_space", param_space, "None, a dict or, for a grid, a list of dicts")
+            _checks.refuse(
+                "param_space", param_space, "None, a dict or, for a grid, a list of dicts"
+            )
         for name in sorted(self.names - set(self._current)):
             # A step that the space itself swaps in may have parameters that the present one lacks.
             if name.rpartition("__")[0] not in self.names:
@@ -103,7 +131,9 @@ class ParameterSpace:
 
     def params_at(self, values: Sequence[float]) -> dict[str, Any]:
         pairs = zip(self.dimensions.items(), values, strict=True)
-        params: dict[str, Any] = {name: dimension._decode(value) for (name, dimension), value in pairs}
+        params: dict[str, Any] = {
+            name: dimension._decode(value) for (name, dimension), value in pairs
+        }
         return dict(params.get(WHOLE, params))
 
     def start(self) -> list[float]:
@@ -127,5 +157,5 @@ class ParameterSpace:
 
     def gamma_position(self) -> int | None:
         """The default range of gamma is for all the features, and follows the number selected."""
-        names = list(self.dimensions)
-        return len(names) - 1 if self._is_default and names[-1].endswith("gamma") else None
+        positions = (i for i, name in enumerate(self.dimensions) if name.endswith("gamma"))
+        return next(positions, None) if self._is_default else None

@@ -1,4 +1,4 @@
-// Data rows in the coordinates that the kernel tiles work in.
+// A kernel on the rows of a data set.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +7,8 @@
 #include <tuple>
 #include <vector>
 
-#include "compute/routines.hpp"
-#include "runtime/buffer.hpp"
+#include "kernels/layout.hpp"
 #include "swarmsvm/kernel.hpp"
-#include "swarmsvm/matrix.hpp"
 
 namespace swarmsvm {
 
@@ -20,23 +18,31 @@ void check_kernel(const Kernel& kernel);
 /// The kernel with its gamma rule applied, for data of this width and overall variance.
 [[nodiscard]] Kernel resolve_gamma(Kernel kernel, std::size_t features, double variance);
 
-/// Maps a row x to the point (x - center) * factor. The factor absorbs gamma. The RBF and linear
-/// kernels are centred, so that an offset in the data costs no digits: the first does not change,
-/// and under the SVM's equality constraint the second changes only the bias.
+/// x'z about the data's own origin, which KernelType::linear does not promise.
+inline constexpr Kernel kPlainDot{KernelType::polynomial, GammaRule::given, 1.0, 1, 0.0};
+
+/// The layout's factor absorbs gamma. The RBF and linear kernels are centred, so that an offset in
+/// the data costs no digits: the first does not change, and where the multipliers sum to zero the
+/// second changes only the bias.
 class KernelSpace {
  public:
   /// Keeps a view of `x`. Throws std::invalid_argument if kernel values would overflow.
-  void assign(MatrixView x, const Kernel& kernel);
+  void assign(const DataView& x, const Kernel& kernel);
 
+  [[nodiscard]] const DataView& data() const { return x_; }
+  [[nodiscard]] std::size_t size() const { return x_.rows(); }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const compute::TileFormula& formula() const { return formula_; }
-  [[nodiscard]] std::size_t size() const { return x_.rows; }
-  [[nodiscard]] std::size_t features() const { return x_.columns; }
-  [[nodiscard]] std::span<const double> center() const { return center_; }
+  [[nodiscard]] bool is_precomputed() const { return is_precomputed_; }
+  [[nodiscard]] bool is_linear() const { return formula_.formula == compute::Formula::dot && !is_precomputed_; }
+
+  /// The time to compute a kernel value, in dense features.
+  [[nodiscard]] double cost() const { return layout_.cost() + 10; }
 
   /// k(x_i, x_i).
   [[nodiscard]] double diagonal(Index i) const { return diagonal_[i]; }
 
-  /// Bounds the kernel: |k(x_i, x_j)|^2 <= magnitude(i) * magnitude(j).
+  /// The rounding error of a value in row i is about this many times that of 1.
   [[nodiscard]] double magnitude(Index i) const { return magnitude_[i]; }
 
   /// Whether float32 has the range for this kernel. Its precision is a separate question.
@@ -48,32 +54,30 @@ class KernelSpace {
   [[nodiscard]] double rounding_error(std::span<const Index> rows, std::span<const double> weights,
                                       double norm) const;
 
-  /// All points, row-major. They are converted on first use; any thread may call this.
+  /// Converted on first use; any thread may call this.
   template <class Real>
-  [[nodiscard]] const Real* points() const;
-
-  /// Writes the chosen points in panels.
-  template <class Real>
-  void pack(std::span<const Index> rows, Buffer<Real>& panels) const;
-
-  /// Writes the points of other data in panels.
-  template <class Real>
-  void pack(MatrixView other, Buffer<Real>& panels) const;
+  [[nodiscard]] const Points<Real>& points() const;
 
  private:
   template <class Real>
   struct Converted {
-    Buffer<Real> values;
+    Points<Real> points;
     bool is_ready = false;
   };
 
+  struct Size {
+    double square;
+    double cancelling_square;  ///< The part of it that a distance loses to cancellation.
+  };
+
+  [[nodiscard]] Size size_of(std::size_t i, std::span<const double> constants);
   void measure(const Kernel& kernel);
 
-  MatrixView x_;
+  DataView x_;
+  Layout layout_;
   compute::TileFormula formula_{};
-  std::vector<double> center_;
-  double factor_ = 1;
-  double radius_ = 0;  ///< The largest coordinate.
+  bool is_precomputed_ = false;
+  double radius_ = 0;  ///< The largest dense coordinate.
   double largest_magnitude_ = 0;
   std::vector<double> diagonal_;
   std::vector<double> magnitude_;

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "kernels/packed_columns.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/run.hpp"
-#include "solvers/kernel_space.hpp"
 
 namespace swarmsvm {
 
@@ -20,10 +20,27 @@ struct RowWeights {
     rows.clear();
     weights.clear();
   }
+
+  /// Leaves out a weight of zero.
   void add(std::size_t row, double weight) {
     if (weight == 0) return;
     rows.push_back(static_cast<Index>(row));
     weights.push_back(weight);
+  }
+
+  /// Takes weight(i) on row(i) for each i below `count`, leaving out zeros without a branch.
+  template <class Row, class Weight>
+  void assign(std::size_t count, Row row, Weight weight) {
+    rows.resize(count);
+    weights.resize(count);
+    std::size_t kept = 0;
+    for (Index i = 0; i < count; ++i) {
+      rows[kept] = row(i);
+      weights[kept] = weight(i);
+      kept += static_cast<std::size_t>(weights[kept] != 0);
+    }
+    rows.resize(kept);
+    weights.resize(kept);
   }
 };
 
@@ -32,9 +49,10 @@ struct RowWeights {
 template <class Real>
 class KernelRows {
  public:
-  /// The block between two lists of points of `space`, which must outlive it.
+  /// The block between two lists of points of `space`, which must outlive it. If `whole` is given,
+  /// it is the block on all points, and lends the rows that it has cached.
   void assign(const KernelSpace& space, std::span<const Index> rows, std::span<const Index> columns,
-              double cache_bytes);
+              double cache_bytes, const KernelRows* whole = nullptr);
 
   /// The square block on some rows of a square block, which lends it the rows that it has cached.
   void assign_part(const KernelRows& whole, std::span<const Index> rows, double cache_bytes);
@@ -44,8 +62,14 @@ class KernelRows {
   /// The point of each row.
   [[nodiscard]] std::span<const Index> points() const { return rows_; }
 
+  /// Where a row is in the block that this is a part of, or a part of a part of.
+  [[nodiscard]] Index origin(std::size_t i) const { return origins_.empty() ? static_cast<Index>(i) : origins_[i]; }
+
   /// One row, padded with finite values. The cache must have room for the whole block.
   [[nodiscard]] const Real* row(std::size_t i) { return cached_[i] ? cached_[i] : compute_row(i); }
+
+  /// Computes every row. The cache must have room for them.
+  void compute_all(Run& run);
 
   /// Adds the weighted rows to `sums`, which is padded.
   void add_rows(const RowWeights& terms, std::span<double> sums, Run& run);
@@ -54,19 +78,25 @@ class KernelRows {
   void reset(double cache_bytes);
   void pack();
   [[nodiscard]] Real* take_slot(std::size_t i);
-  [[nodiscard]] const Real* source(std::size_t i) const;
   [[nodiscard]] bool borrow_row(std::size_t i);
   [[nodiscard]] const Real* compute_row(std::size_t i);
-  void add_chunk(const RowWeights& terms, std::size_t first, std::size_t columns, double* sums);
+  [[nodiscard]] std::size_t reserve_slots(std::span<const Index> rows);
+  template <class Work>
+  void for_chunks(double work_per_column, Run& run, Work work);
+  void fill_fresh(std::size_t first, std::size_t columns, Run& run);
+  void add_chunk(const RowWeights& terms, std::size_t first, std::size_t columns, double* sums,
+                 Real* scratch, Run& run);
+  void add_linear(const RowWeights& terms, std::span<double> sums, Run& run);
 
   const KernelSpace* space_ = nullptr;
-  const Real* coordinates_ = nullptr;
+  const Points<Real>* points_ = nullptr;
   std::vector<Index> rows_;
   std::vector<Index> columns_;
+  std::vector<Index> origins_;
   const KernelRows* whole_ = nullptr;
   std::vector<Index> rows_in_whole_;
 
-  Buffer<Real> panels_;
+  PackedColumns<Real> packed_;
   bool is_packed_ = false;
 
   Buffer<Real> cache_;
@@ -74,7 +104,9 @@ class KernelRows {
   std::size_t capacity_ = 0;
   std::size_t used_ = 0;
   std::vector<Real*> cached_;
-  std::vector<Index> fresh_;  ///< Rows that have a slot which the running add_rows fills.
+  std::vector<Index> fresh_;  ///< Rows that have a slot which the running call fills.
+  Buffer<Real> scratch_;
+  Points<Real> weight_vector_;
 };
 
 }  // namespace swarmsvm

@@ -1,4 +1,4 @@
-// One thread's share of an SVC search.
+// One thread's share of an SVM search.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 #include "data/distinct_rows.hpp"
 #include "data/metrics.hpp"
-#include "models/svc_problem.hpp"
+#include "models/formulation.hpp"
 #include "models/voting.hpp"
 #include "search/fold_plan.hpp"
 #include "search/scheduler.hpp"
@@ -17,10 +17,15 @@
 namespace swarmsvm {
 
 /// What all workers of a search read.
-struct SvcSearchContext {
+struct SvmSearchContext {
   const SearchData& data;
-  const SvcSearch& model;
+  const SvmSearch& model;
+  SvmTask task = SvmTask::classification;
+  /// Regression runs as one pair of classes, of which the second is empty.
   std::size_t classes = 0;
+  std::vector<Index> labels{};
+  /// Equal for the rows that have the same label or target.
+  std::vector<Index> outcomes{};
   FoldColumns fold_columns{};
   /// The most columns that a fold has after preprocessing.
   std::size_t widest = 0;
@@ -29,7 +34,7 @@ struct SvcSearchContext {
 };
 
 /// The solution of a candidate's first fold, from which its other folds start in about half the time.
-struct SvcSeed {
+struct SvmSeed {
   struct Pair {
     double limit = 0;
     DualProblem solution;
@@ -42,9 +47,9 @@ struct SvcSeed {
 };
 
 /// Keeps the kernel of the last fold for the next. What it keeps saves time and changes no result.
-class SvcWorker {
+class SvmWorker {
  public:
-  explicit SvcWorker(const SvcSearchContext& context) : context_(&context) {}
+  explicit SvmWorker(const SvmSearchContext& context) : context_(&context) {}
 
   /// Chains are numbered anew in each generation.
   void forget_chain() { chain_.reset(); }
@@ -56,13 +61,13 @@ class SvcWorker {
   void load_group(const FoldGroup& group);
   void load_fold(const Fold& fold, const SvmOptions& options);
   [[nodiscard]] KernelBlock& block_of_pair(std::size_t pair);
-  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvcSeed* new_seed, Run& run);
-  void read_seed(const SvcSeed& seed, std::size_t pair, std::span<const Index> points);
-  void write_seed(SvcSeed& seed, std::size_t pair, std::span<const Index> points) const;
-  void vote(ClassPair pair, KernelBlock& block, Ballot& ballot, Run& run);
+  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvmSeed* new_seed, Run& run);
+  void read_seed(const SvmSeed& seed, std::size_t pair, std::span<const Index> points);
+  void write_seed(SvmSeed& seed, std::size_t pair, std::span<const Index> points) const;
+  void vote(ClassPair pair, Ballot& ballot, Run& run);
   [[nodiscard]] double score_ballot(const Fold& fold, const Ballot& ballot);
 
-  const SvcSearchContext* context_;
+  const SvmSearchContext* context_;
 
   // Of the chain.
   std::optional<std::size_t> chain_;
@@ -75,6 +80,7 @@ class SvcWorker {
   DistinctRows distinct_;
   Buffer<double> points_;
   KernelSpace space_;
+  std::vector<double> targets_;
   std::vector<std::vector<Index>> training_points_;  ///< By class, over all folds of the group.
   std::vector<ClassPair> pairs_;
   bool keeps_every_pair_ = false;
@@ -91,9 +97,7 @@ class SvcWorker {
 
   std::vector<Index> pair_points_;
   std::vector<RowHint> hints_;
-  DualProblem problem_;
-  DualSolver solver_;
-  RowWeights terms_;
+  Formulation formulation_;
   std::vector<double> values_;
   std::vector<ScoredRow> scored_;
 };

@@ -1,13 +1,15 @@
-// search_svc: chains the candidates, and divides the memory among the threads.
+// search_svm: chains the candidates, and divides the memory among the threads.
 #include <algorithm>
 #include <cmath>
 #include <deque>
 #include <tuple>
 
 #include "data/validation.hpp"
+#include "data/distinct_rows.hpp"
+#include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"
-#include "search/svc_worker.hpp"
+#include "search/svm_worker.hpp"
 #include "swarmsvm/errors.hpp"
 
 namespace swarmsvm {
@@ -18,12 +20,12 @@ constexpr std::size_t kMaxChain = 32;
 
 SvmOptions with_number(SvmParameter parameter, double value) {
   SvmOptions options;
-  options.c = options.tolerance = options.kernel.gamma = options.kernel.coef0 = value;
+  options.nu = options.c = options.epsilon = options.tolerance = options.kernel.gamma = options.kernel.coef0 = value;
   options.kernel.gamma_rule = GammaRule::given;
   options.max_iterations = static_cast<std::int64_t>(std::clamp(value, -2.0, 1e18));
   options.kernel.degree = static_cast<int>(std::clamp(value, -1.0, 1e9));
   using enum SvmParameter;
-  require(parameter == c || parameter == gamma || parameter == coef0 || parameter == degree ||
+  require(parameter == c || parameter == nu || parameter == epsilon || parameter == gamma || parameter == coef0 || parameter == degree ||
               parameter == tolerance || parameter == max_iterations,
           "An axis without choices must set a numeric parameter.");
   return options;
@@ -33,6 +35,8 @@ void copy_parameter(SvmParameter parameter, const SvmOptions& from, SvmOptions& 
   switch (parameter) {
     using enum SvmParameter;
     case c: to.c = from.c; break;
+    case nu: to.nu = from.nu; break;
+    case epsilon: to.epsilon = from.epsilon; break;
     case gamma:
       to.kernel.gamma_rule = from.kernel.gamma_rule;
       to.kernel.gamma = from.kernel.gamma;
@@ -52,20 +56,17 @@ void copy_parameter(SvmParameter parameter, const SvmOptions& from, SvmOptions& 
   }
 }
 
-class SvcEvaluator final : public Evaluator {
+class SvmEvaluator final : public Evaluator {
  public:
-  SvcEvaluator(const SearchData& data, const SvcSearch& model) : context_{data, model} {}
+  SvmEvaluator(const SearchData& data, const SvmSearch& model) : context_{data, model} {}
 
-  [[nodiscard]] double ceiling() const override { return 1; }
+  [[nodiscard]] double ceiling() const override { return best_score(context_.model.metric); }
 
   void prepare(Run& run) override {
     const SearchData& data = context_.data;
-    const SvcSearch& model = context_.model;
-    const std::size_t classes = context_.classes = check_labels(data.labels, data.x.rows);
-    check_class_count(classes);
-    require(classes == 2 || (model.metric != Metric::roc_auc && model.metric != Metric::f1),
-            "The scores 'roc_auc' and 'f1' need 2 classes; got ", classes, ". Try 'f1_macro'.");
-    require(model.positive_class < classes, "The positive class must be below ", classes, ".");
+    const SvmSearch& model = context_.model;
+    read_outcomes();
+    const std::size_t classes = context_.classes;
     require_positive("max_memory", model.memory_megabytes);
     context_.fold_columns = fit_fold_columns(data, run);
     for (const auto& columns : context_.fold_columns) {
@@ -75,6 +76,7 @@ class SvcEvaluator final : public Evaluator {
     std::size_t test_rows = 0;
     for (const Fold& fold : data.folds) test_rows = std::max(test_rows, fold.test.size());
     const double least = solver_bytes(data.x.rows, context_.widest) +
+ 64 * static_cast<double>(data.x.rows * classes) +
                          8 * static_cast<double>(data.x.rows * context_.widest) +
                          16 * static_cast<double>(kMaxChain * test_rows * classes);
     const double budget = std::min(model.memory_megabytes * kMegabyte, usable_memory_bytes());
@@ -90,13 +92,37 @@ class SvcEvaluator final : public Evaluator {
 
   void evaluate(const Batch& batch, Run& run) override {
     const std::vector<Chain> chains = form_chains(batch);
-    for (SvcWorker& worker : workers_) worker.forget_chain();
+    for (SvmWorker& worker : workers_) worker.forget_chain();
     run_chains(chains, batch, workers_.size(), run, [&](const FoldTask& task) {
       return workers_[task.worker].score(chains[task.chain], task, run);
     });
   }
 
  private:
+  void read_outcomes() {
+    const SearchData& data = context_.data;
+    const SvmSearch& model = context_.model;
+    if (is_for_regression(model.metric)) {
+      require(data.labels.empty(), "A regression metric needs targets and no labels.");
+      check_targets(data.targets, data.x.rows);
+      context_.task = SvmTask::regression;
+      context_.classes = 2;
+      context_.labels.assign(data.x.rows, 0);
+      DistinctRows distinct;
+      distinct.assign({data.targets.data(), data.x.rows, 1}, all_indices(1), context_.labels);
+      context_.outcomes = distinct.of_rows();
+      return;
+    }
+    require(data.targets.empty(), "A classification metric needs labels and no targets.");
+    const std::size_t classes = context_.classes = check_labels(data.labels, data.x.rows);
+    check_class_count(classes);
+    require(classes == 2 || (model.metric != Metric::roc_auc && model.metric != Metric::f1),
+            "The scores 'roc_auc' and 'f1' need 2 classes; got ", classes, ". Try 'f1_macro'.");
+    require(model.positive_class < classes, "The positive class must be below ", classes, ".");
+    context_.labels.assign(data.labels.begin(), data.labels.end());
+    context_.outcomes = context_.labels;
+  }
+
   /// In a grid, candidates that differ only in C share their kernel and start from each other. In a
   /// swarm, a score would then depend on which other candidates were abandoned, so each runs alone.
   [[nodiscard]] std::vector<Chain> form_chains(const Batch& batch) const {
@@ -106,7 +132,7 @@ class SvcEvaluator final : public Evaluator {
     for (Job& job : batch.jobs) {
       std::optional<SvmOptions> options = options_of(&job);
       // An iteration limit counts from a cold start, as in the refit.
-      if (batch.is_exhaustive && options->c > 0 && options->c < 1e15 && options->max_iterations < 0) {
+      if (batch.is_exhaustive && !options->nu && options->c > 0 && options->c < 1e15 && options->max_iterations < 0) {
         options->c = 1;
       } else {
         options.reset();
@@ -128,13 +154,13 @@ class SvcEvaluator final : public Evaluator {
     return chains;
   }
 
-  SvcSearchContext context_;
-  std::deque<SvcWorker> workers_;
+  SvmSearchContext context_;
+  std::deque<SvmWorker> workers_;
 };
 
 }  // namespace
 
-SvmOptions SvcSearch::options_at(std::span<const double> values) const {
+SvmOptions SvmSearch::options_at(std::span<const double> values) const {
   require(values.size() == axes.size(), "The search must have an axis for each of its ",
           values.size(), " coordinates; got ", axes.size(), ".");
   SvmOptions options = base;
@@ -151,9 +177,9 @@ SvmOptions SvcSearch::options_at(std::span<const double> values) const {
   return options;
 }
 
-SearchResult search_svc(const SearchData& data, const SvcSearch& model, const SearchOptions& options,
+SearchResult search_svm(const SearchData& data, const SvmSearch& model, const SearchOptions& options,
                         const Execution& execution) {
-  SvcEvaluator evaluator(data, model);
+  SvmEvaluator evaluator(data, model);
   return run_search(evaluator, data, options, execution);
 }
 

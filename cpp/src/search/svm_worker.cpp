@@ -1,4 +1,4 @@
-#include "search/svc_worker.hpp"
+#include "search/svm_worker.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -7,6 +7,7 @@
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
+#include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/stopwatch.hpp"
 
@@ -18,7 +19,7 @@ constexpr double kTrainingShare = 0.8;
 
 }  // namespace
 
-FoldOutcome SvcWorker::score(const Chain& chain, const FoldTask& task, Run& run) {
+FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run) {
   const Stopwatch stopwatch;
   if (chain_ != task.chain) {
     options_.clear();
@@ -38,10 +39,10 @@ FoldOutcome SvcWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     if (group_ != &*group) load_group(*group);
     load_fold(fold, options_[0]);
     // An iteration limit counts from a cold start, as it does in the refit.
-    std::optional<SvcSeed> seed;
-    if (task.position == 0 && chain.size() == 1 && options_[0].max_iterations < 0) {
+    std::optional<SvmSeed> seed;
+    if (task.position == 0 && chain.size() == 1 && options_[0].max_iterations < 0 && context_->task == SvmTask::classification && !options_[0].nu) {
       seed = {distinct_.of_rows(), std::vector<RowHint>(costs_.size() * context_->classes),
-              std::vector<SvcSeed::Pair>(pairs_.size())};
+              std::vector<SvmSeed::Pair>(pairs_.size())};
     }
     for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
       solve_pair(pair, task, outcome.scores, seed ? &*seed : nullptr, run);
@@ -60,7 +61,7 @@ FoldOutcome SvcWorker::score(const Chain& chain, const FoldTask& task, Run& run)
   return outcome;
 }
 
-void SvcWorker::load_group(const FoldGroup& group) {
+void SvmWorker::load_group(const FoldGroup& group) {
   group_ = nullptr;
   const SearchData& data = context_->data;
   require(!group.columns.empty(), "The selected features have no values in a fold's training rows.");
@@ -68,15 +69,18 @@ void SvcWorker::load_group(const FoldGroup& group) {
   for (const OutputColumn& column : group.columns) {
     if (sources.empty() || sources.back() != column.source) sources.push_back(column.source);
   }
-  if (sources != sources_) distinct_.assign(data.x, sources, data.labels);
+  if (sources != sources_) distinct_.assign(data.x, sources, context_->outcomes);
   sources_ = std::move(sources);
 
   const auto first_rows = distinct_.first_rows();
   const std::size_t width = group.columns.size();
   transform_rows(data.x, first_rows, group.columns, points_.reserve(first_rows.size() * width));
   const MatrixView points{points_.data(), first_rows.size(), width};
-  check_finite(points);
+  check_values(points);
+  require(group.kernel.type != KernelType::precomputed, "A native search takes no precomputed kernel.");
   space_.assign(points, group.kernel);
+  targets_.resize(data.targets.empty() ? 0 : first_rows.size());
+  for (std::size_t p = 0; p < targets_.size(); ++p) targets_[p] = data.targets[first_rows[p]];
 
   std::vector<std::uint8_t> is_used(first_rows.size());
   for (const std::size_t fold : group.folds) {
@@ -85,13 +89,13 @@ void SvcWorker::load_group(const FoldGroup& group) {
   training_points_.resize(context_->classes);
   for (auto& list : training_points_) list.clear();
   for (Index point = 0; point < is_used.size(); ++point) {
-    if (is_used[point] != 0) training_points_[data.labels[first_rows[point]]].push_back(point);
+    if (is_used[point] != 0) training_points_[context_->labels[first_rows[point]]].push_back(point);
   }
   if (pairs_.empty()) {
     pairs_ = class_pairs(context_->classes);
     // Judged on all rows, so that it holds for every candidate and the blocks' memory stays bounded.
     std::vector<std::size_t> sizes(context_->classes);
-    for (const Index label : data.labels) ++sizes[label];
+    for (const Index label : context_->labels) ++sizes[label];
     double bytes = 0;
     for (const auto [a, b] : pairs_) bytes += block_bytes(sizes[a] + sizes[b], context_->widest);
     keeps_every_pair_ = bytes <= kTrainingShare * context_->cache_bytes;
@@ -101,7 +105,7 @@ void SvcWorker::load_group(const FoldGroup& group) {
   group_ = &group;
 }
 
-void SvcWorker::load_fold(const Fold& fold, const SvmOptions& options) {
+void SvmWorker::load_fold(const Fold& fold, const SvmOptions& options) {
   const SearchData& data = context_->data;
   const auto first_rows = distinct_.first_rows();
   std::vector<double> class_sizes(context_->classes);
@@ -109,12 +113,16 @@ void SvcWorker::load_fold(const Fold& fold, const SvmOptions& options) {
   for (const Index row : fold.train) {
     const double weight = weight_of(data.fit_weights, row);
     costs_[distinct_.of_row(row)] += weight;
-    class_sizes[data.labels[row]] += weight > 0 ? 1 : 0;
+    class_sizes[context_->labels[row]] += weight > 0 ? 1 : 0;
   }
   const std::vector<double> factors = class_factors(options, class_sizes);
-  for (std::size_t p = 0; p < costs_.size(); ++p) costs_[p] *= factors[data.labels[first_rows[p]]];
+  for (std::size_t p = 0; p < costs_.size(); ++p) costs_[p] *= factors[context_->labels[first_rows[p]]];
   is_trained_.resize(context_->classes);
   for (std::size_t c = 0; c < factors.size(); ++c) is_trained_[c] = class_sizes[c] * factors[c] > 0;
+  if (context_->task == SvmTask::regression) {
+    require(is_trained_[0], "Every training row of a fold has zero weight.");
+    is_trained_[1] = true;
+  }
   check_class_count(static_cast<std::size_t>(std::ranges::count(is_trained_, true)));
 
   constexpr Index absent = std::numeric_limits<Index>::max();
@@ -133,14 +141,12 @@ void SvcWorker::load_fold(const Fold& fold, const SvmOptions& options) {
   for (Ballot& ballot : ballots_) ballot.reset(test_points_.size(), context_->classes);
 }
 
-KernelBlock& SvcWorker::block_of_pair(std::size_t pair) {
+KernelBlock& SvmWorker::block_of_pair(std::size_t pair) {
   const std::size_t slot = keeps_every_pair_ ? pair : 0;
   if (pair_in_block_[slot] != pair) {
-    pair_points_ = training_points_[pairs_[pair].first];
-    const auto& negatives = training_points_[pairs_[pair].second];
-    pair_points_.insert(pair_points_.end(), negatives.begin(), negatives.end());
+    list_multipliers(context_->task, options_[0], training_points_[pairs_[pair].first], training_points_[pairs_[pair].second], pair_points_);
     blocks_[slot].assign(space_, pair_points_, pair_points_,
-                         useful_cache_bytes(pair_points_.size(), space_.features(), static_cast<double>(options_.size()),
+                         useful_cache_bytes(space_, pair_points_.size(), static_cast<double>(options_.size()),
                                             kTrainingShare * context_->cache_bytes));
     pair_in_block_[slot] = pair;
   }
@@ -148,77 +154,75 @@ KernelBlock& SvcWorker::block_of_pair(std::size_t pair) {
 }
 
 /// Rows of the block that this fold does not train on have no room between their bounds.
-void SvcWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvcSeed* new_seed,
+void SvmWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvmSeed* new_seed,
                            Run& run) {
   const auto [first, second] = pairs_[pair];
   if (!is_trained_[first] || !is_trained_[second]) return;
   KernelBlock& block = block_of_pair(pair);
-  SolverOptions solver_settings = solver_options(options_[0]);
-  solver_settings.give_up = &task.is_needless;
   for (std::size_t j = 0; j < options_.size(); ++j) {
     if (j == 0) {
-      pose_pair(block.points(), training_points_[first].size(), costs_, options_[0].c, problem_);
-      if (task.seed) read_seed(std::any_cast<const SvcSeed&>(*task.seed), pair, block.points());
+      formulation_.pose({context_->task, block.points(), training_points_[first].size(), costs_, targets_}, options_[0]);
+      if (task.seed) read_seed(std::any_cast<const SvmSeed&>(*task.seed), pair, block.points());
     } else {
-      problem_.scale_bounds(options_[j].c / options_[j - 1].c);
+      formulation_.problem().scale_bounds(options_[j].c / options_[j - 1].c);
     }
-    const SolverOutcome outcome = solver_.solve(block, problem_, solver_settings, run);
+    const SolverOutcome outcome = formulation_.solve(block, options_[j], run, &task.is_needless);
     scores[j].converged = scores[j].converged && outcome.termination == Termination::converged;
-    vote(pairs_[pair], block, ballots_[j], run);
+    vote(pairs_[pair], ballots_[j], run);
   }
   if (new_seed != nullptr) write_seed(*new_seed, pair, block.points());
 }
 
-void SvcWorker::read_seed(const SvcSeed& seed, std::size_t pair, std::span<const Index> points) {
+void SvmWorker::read_seed(const SvmSeed& seed, std::size_t pair, std::span<const Index> points) {
   const auto& [limit, solution] = seed.pairs[pair];
   if (limit == 0) return;
   const auto [first, second] = pairs_[pair];
   hints_.resize(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Index point = seed.point_of_row[distinct_.first_rows()[points[i]]];
-    hints_[i] = seed.hints[point * context_->classes + (problem_.target[i] > 0 ? second : first)];
+    hints_[i] = seed.hints[point * context_->classes + (i < training_points_[first].size() ? second : first)];
   }
-  start_from_hints(problem_, hints_, limit, group_ == groups_.data() ? &solution : nullptr);
+  start_from_hints(formulation_.problem(), hints_, limit, group_ == groups_.data() ? &solution : nullptr);
 }
 
-void SvcWorker::write_seed(SvcSeed& seed, std::size_t pair, std::span<const Index> points) const {
+void SvmWorker::write_seed(SvmSeed& seed, std::size_t pair, std::span<const Index> points) const {
   const auto [first, second] = pairs_[pair];
-  const HintWriter writer(problem_.dual);
+  const HintWriter writer(formulation_.problem().dual);
   seed.pairs[pair].limit = writer.limit();
-  if (group_->folds.size() > 1) seed.pairs[pair].solution = problem_;
+  if (group_->folds.size() > 1) seed.pairs[pair].solution = formulation_.problem();
   for (std::size_t i = 0; i < points.size(); ++i) {
-    seed.hints[points[i] * context_->classes + (problem_.target[i] > 0 ? second : first)] = writer.trained(i);
+    seed.hints[points[i] * context_->classes + (i < training_points_[first].size() ? second : first)] = writer.trained(i);
   }
   for (std::size_t column = 0; column < test_points_.size(); ++column) {
     const Index point = test_points_[column];
-    const Index label = context_->data.labels[distinct_.first_rows()[point]];
+    const Index label = context_->labels[distinct_.first_rows()[point]];
     if (costs_[point] > 0 || (label != first && label != second)) continue;
     seed.hints[point * context_->classes + (label == first ? second : first)] =
         writer.held_out((label == first ? 1 : -1) - values_[column]);
   }
 }
 
-void SvcWorker::vote(ClassPair pair, KernelBlock& block, Ballot& ballot, Run& run) {
-  terms_.clear();
-  for (std::size_t i = 0; i < problem_.dual.size(); ++i) terms_.add(block.points()[i], problem_.dual.beta[i]);
+void SvmWorker::vote(ClassPair pair, Ballot& ballot, Run& run) {
+  const auto& [terms, bias] = formulation_.machine();
   values_.assign(compute::padded(test_points_.size()), 0.0);
-  if (problem_.precision == Precision::float32) {
-    test_block_.in<float>().add_rows(terms_, values_, run);
+  if (formulation_.problem().precision == Precision::float32) {
+    test_block_.in<float>().add_rows(terms, values_, run);
   } else {
-    test_block_.in<double>().add_rows(terms_, values_, run);
+    test_block_.in<double>().add_rows(terms, values_, run);
   }
-  as_array(values_) += find_bias(problem_.dual);
+  as_array(values_) += bias;
   ballot.add(pair, values_.data());
 }
 
-double SvcWorker::score_ballot(const Fold& fold, const Ballot& ballot) {
+double SvmWorker::score_ballot(const Fold& fold, const Ballot& ballot) {
   const SearchData& data = context_->data;
   scored_.clear();
   for (const Index row : fold.test) {
     const Index column = test_column_[distinct_.of_row(row)];
-    scored_.push_back({.label = data.labels[row],
+    scored_.push_back({.label = context_->labels[row],
                        .predicted = ballot.winner(column, options_[0].break_ties),
-                       .value = ballot.confidence(column, 1),
+                       .value = ballot.confidence(column, data.targets.empty() ? 1 : 0),
+.target = data.targets.empty() ? 0 : data.targets[row],
                        .weight = weight_of(data.score_weights, row)});
   }
   return score_rows(context_->model.metric, scored_, context_->classes, context_->model.positive_class);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compute/dispatch.hpp"
-#include "solvers/kernel_rows.hpp"
+#include "kernels/kernel_rows.hpp"
 
 namespace swarmsvm {
 
@@ -19,10 +19,11 @@ inline constexpr Precision kPrecisionOf =
 
 class KernelBlock {
  public:
-  /// `cache_bytes` is for both precisions together.
+  /// `cache_bytes` is for both precisions together. `whole` is as in KernelRows::assign.
   void assign(const KernelSpace& space, std::span<const Index> rows, std::span<const Index> columns,
-              double cache_bytes) {
+              double cache_bytes, const KernelRows<float>* whole = nullptr) {
     space_ = &space;
+    std::get<Lazy<float>>(blocks_).whole = whole;
     rows_.assign(rows.begin(), rows.end());
     columns_.assign(columns.begin(), columns.end());
     cache_bytes_ = cache_bytes;
@@ -35,8 +36,8 @@ class KernelBlock {
 
   template <class Real>
   [[nodiscard]] KernelRows<Real>& in() {
-    auto& [block, is_ready] = std::get<Lazy<Real>>(blocks_);
-    if (!is_ready) block.assign(*space_, rows_, columns_, cache_bytes_ * sizeof(Real) / kBytesPerValue);
+    auto& [block, whole, is_ready] = std::get<Lazy<Real>>(blocks_);
+    if (!is_ready) block.assign(*space_, rows_, columns_, cache_bytes_ * sizeof(Real) / kBytesPerValue, whole);
     is_ready = true;
     return block;
   }
@@ -53,6 +54,7 @@ class KernelBlock {
   template <class Real>
   struct Lazy {
     KernelRows<Real> block;
+    const KernelRows<Real>* whole = nullptr;
     bool is_ready = false;
   };
 

@@ -1,0 +1,198 @@
+"""Single fits and predictions, against LIBSVM (through scikit-learn) and oneDAL."""
+
+import multiprocessing
+import timeit
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import svm
+from sklearn.model_selection import train_test_split
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
+
+import swarmsvm
+from benchmarks.harness import Row, Settings, race
+
+MILD_AND_LARGE_C = (1.0, 100.0)
+CACHE_SIZE = 2000
+#: LIBSVM is given up once it has taken this many times as long as oneDAL.
+LIBSVM_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    """Features are standardised, or divided by their largest value if they are counts or pixels."""
+
+    source: str
+    scaler: Any = StandardScaler
+    is_sparse: bool = False
+    rows: int | None = None
+    machine: str = "SVC"
+    kernels: tuple[str, ...] = ("rbf",)
+
+    def split(self, settings: Settings) -> list[Any]:
+        """Return 80% of the rows to fit and 20% to predict, shuffled."""
+        X, y = settings.load(self.source)
+        chosen = np.random.default_rng(0).permutation(len(y))[: self.rows]
+        X, y = X[chosen], y[chosen]
+        if sparse.issparse(X) and not self.is_sparse:
+            X = X.toarray()
+        if self.scaler is not None:
+            X = self.scaler().fit_transform(X)
+        if self.is_sparse:
+            X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+        if self.machine == "SVR":
+            y = (y - y.mean()) / y.std()
+        parts: list[Any] = train_test_split(X, y, test_size=0.2, shuffle=False)
+        return parts
+
+
+ALL_KERNELS = ("rbf", "linear", "poly")
+CASES = {
+    "wdbc": Case("wdbc"),
+    "phoneme": Case("phoneme", kernels=ALL_KERNELS),
+    "magic": Case("magic"),
+    "letter": Case("letter"),
+    "shuttle": Case("shuttle"),
+    "usps": Case("usps", None, kernels=ALL_KERNELS),
+    "mnist-5k": Case("mnist-5k", MaxAbsScaler),
+    "a9a": Case("a9a", None),
+    "a9a-sparse": Case("a9a", None, is_sparse=True),
+    "w8a": Case("w8a", None, is_sparse=True),
+    "ijcnn1": Case("ijcnn1", None, kernels=ALL_KERNELS),
+    "cod-rna": Case("cod-rna"),
+    "covtype": Case("covtype", MinMaxScaler, rows=50_000),
+    "pcmac": Case("pcmac", MaxAbsScaler, is_sparse=True),
+    "sector": Case("sector", None, is_sparse=True),
+    "cpusmall": Case("cpusmall", machine="SVR"),
+    "california-housing": Case("california-housing", machine="SVR"),
+}
+
+
+def cases(settings: Settings, names: tuple[str, ...] = tuple(CASES)) -> Iterator[tuple[str, Case]]:
+    for name in settings.names(names):
+        yield name, CASES.get(name, Case(name))
+
+
+def _time_model(model: Any, data: list[Any], repeats: int) -> Row:
+    X, X_test, y, y_test = data
+    [(fit_seconds, _)] = race([partial(model.fit, X, y)], repeats, patience=4)
+    [(predict_seconds, _)] = race([partial(model.predict, X_test)], repeats, patience=2)
+    return {"fit": fit_seconds, "predict": predict_seconds, "score": model.score(X_test, y_test)}
+
+
+def _time_libsvm(model: Any, data: list[Any], repeats: int, limit: float | None) -> Row | None:
+    """In a process of its own, as nothing else stops LIBSVM."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(_time_model, (model, data, repeats)).get(limit)
+        except multiprocessing.TimeoutError:
+            return None
+
+
+def _time_peers(machine: str, params: Row, data: list[Any], repeats: int) -> dict[str, Row]:
+    peers, limit = {}, None
+    if find_spec("sklearnex"):
+        from sklearnex import svm as onedal  # noqa: PLC0415 - it exists only on x86
+
+        single = [*(X.astype(np.float32) for X in data[:2]), *data[2:]]
+        found = peers["oneDAL"] = _time_model(getattr(onedal, machine)(**params), single, repeats)
+        # Repeats end after 6 s, so this is time enough for one fit and two predictions.
+        limit = 10 + LIBSVM_PATIENCE * (found["fit"] + found["predict"])
+    if libsvm := _time_libsvm(getattr(svm, machine)(**params), data, repeats, limit):
+        peers["LIBSVM"] = libsvm
+    return peers
+
+
+def fit_and_predict(settings: Settings) -> Iterator[Row]:
+    """Seconds to fit 80% of a set and predict the rest, against the faster of LIBSVM and oneDAL."""
+    for name, case in cases(settings):
+        data = case.split(settings)
+        for kernel in case.kernels:
+            for C in MILD_AND_LARGE_C:
+                params = {"kernel": kernel, "C": C, "cache_size": CACHE_SIZE}
+                ours = _time_model(
+                    getattr(swarmsvm, case.machine)(**params), data, settings.repeats
+                )
+                peers = _time_peers(case.machine, params, data, settings.repeats)
+                row: Row = {"set": name, "kernel": kernel, "C": C}
+                for step in ("fit", "predict"):
+                    seconds, peer = min((found[step], peer) for peer, found in peers.items())
+                    row |= {
+                        step: ours[step],
+                        f"{step} peer": peer,
+                        f"ratio {step}": seconds / ours[step],
+                    }
+                yield row | {"score": ours["score"], "peer score": peers[row["fit peer"]]["score"]}
+
+
+def one_row(settings: Settings) -> Iterator[Row]:
+    """Microseconds to predict one row from Python, against scikit-learn."""
+    for name, case in cases(
+        settings, ("wdbc", "phoneme", "magic", "letter", "usps", "pcmac", "cpusmall")
+    ):
+        X, X_test, y, _ = case.split(settings)
+        ours, peer = (
+            1e6
+            / 100
+            * min(
+                timeit.repeat(
+                    partial(getattr(module, case.machine)().fit(X, y).predict, X_test[:1]),
+                    number=100,
+                )
+            )
+            for module in (swarmsvm, svm)
+        )
+        yield {"set": name, "microseconds": ours, "peer microseconds": peer, "ratio": peer / ours}
+
+
+def kernel_pass(settings: Settings) -> Iterator[Row]:
+    """GFLOP/s of RBF prediction, at 2 per feature and pair of rows, against NumPy's float32 product."""
+    rng = np.random.default_rng(0)
+    square = rng.random((3000, 3000), np.float32)
+    [(seconds, _)] = race([lambda: square @ square], settings.repeats)
+    product_rate = 2e-9 * len(square) ** 3 / seconds
+    for features in (8, 32, 128, 512):
+        X = rng.random((20_000, features))
+        model = swarmsvm.SVC().fit(X[:5000], rng.integers(0, 2, 5000))
+        [(seconds, _)] = race([partial(model.decision_function, X)], settings.repeats)
+        rate = 2e-9 * X.size * len(model.support_) / seconds
+        yield {
+            "set": f"{features} features",
+            "GFLOP/s": rate,
+            "product": product_rate,
+            "ratio": rate / product_rate,
+        }
+
+
+def _megabytes(field: str) -> float:
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+def _measure_fit(X: Any, y: Any, C: float) -> Row:
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = _megabytes("VmRSS")
+    [(seconds, _)] = race([partial(swarmsvm.SVC(C=C).fit, X, y)], 1)
+    return {
+        "C": C,
+        "seconds": seconds,
+        "data MB": X.nbytes / 2**20,
+        "extra MB": _megabytes("VmHWM") - before,
+    }
+
+
+def memory(settings: Settings) -> Iterator[Row]:
+    """Peak memory beyond the data for a fit on up to 200,000 rows, in a new process (Linux only)."""
+    for name in settings.names(["covtype"]):
+        X, _, y, _ = Case(name, MinMaxScaler, rows=250_000).split(settings)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            yield {"set": name, "rows": len(y), **pool.submit(_measure_fit, X, y, 1.0).result()}
+
+
+SUITES = {"svm": fit_and_predict, "one-row": one_row, "kernel-pass": kernel_pass, "memory": memory}

@@ -1,0 +1,239 @@
+#include "kernels/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compute/dispatch.hpp"
+#include "data/eigen_views.hpp"
+
+namespace swarmsvm {
+namespace {
+
+/// The shares of the points above which a feature is dense, and frequent. At each, the two ways to
+/// compare points take about the same time.
+constexpr double kDenseShare = 0.45;
+constexpr double kFrequentShare = 1.0 / 16;
+
+/// Smaller dense matrices are not worth looking into.
+constexpr std::size_t kMinColumnsToAnalyse = 16;
+constexpr std::size_t kMinRowsToAnalyse = 400;
+constexpr std::size_t kSampleRows = 256;
+
+/// What the rows say about one feature.
+struct Profile {
+  double usual = 0;
+  double share = 0;  ///< Of the rows that differ from the usual value.
+};
+
+/// From evenly spaced rows. The usual value is the majority's, by Boyer and Moore's vote.
+std::vector<Profile> profile_dense(const DataView& x, bool centers) {
+  std::vector<Profile> profiles(x.columns());
+  const std::size_t stride = x.rows() / kSampleRows + 1;
+  const auto visit = [&](auto action) {
+    for (std::size_t i = 0; i < x.rows(); i += stride) {
+      const auto values = x.row(i).values;
+      for (std::size_t f = 0; f < values.size(); ++f) action(profiles[f], values[f]);
+    }
+  };
+  if (centers) {
+    visit([](Profile& p, double value) {
+      p.usual = p.share == 0 ? value : p.usual;
+      p.share += p.usual == value ? 1 : -1;
+    });
+  }
+  for (Profile& p : profiles) p.share = 1e-9;  // Rows outside the sample may differ.
+  const double unit = static_cast<double>(stride) / static_cast<double>(x.rows());
+  visit([unit](Profile& p, double value) { p.share += value != p.usual ? unit : 0; });
+  return profiles;
+}
+
+std::vector<Profile> profile_sparse(const DataView& x) {
+  std::vector<Profile> profiles(x.columns());
+  for (const Index f : x.sparse().indices) profiles[f].share += 1 / static_cast<double>(x.rows());
+  return profiles;
+}
+
+/// Makes the sparse features of a dense matrix dense where |x|^2 + |z|^2 - 2x'z would cancel: where
+/// their values are large and varied. Equal values, as of indicators, cancel exactly.
+void densify_large_features(const DataView& x, double factor, std::span<Profile> profiles) {
+  constexpr double largest_mean_square = 8;
+  std::vector<double> seen(x.columns());
+  std::vector<double> squares(x.columns());
+  std::vector<bool> varies(x.columns());
+  const std::size_t stride = x.rows() / kSampleRows + 1;
+  for (std::size_t i = 0; i < x.rows(); i += stride) {
+    for (std::size_t f = 0; f < x.columns(); ++f) {
+      const double value = (x.row(i).values[f] - profiles[f].usual) * factor;
+      if (value == 0 || profiles[f].share > kDenseShare) continue;
+      if (seen[f] != 0 && seen[f] != value) varies[f] = true;
+      seen[f] = value;
+      squares[f] += value * value * static_cast<double>(stride) / static_cast<double>(x.rows());
+    }
+  }
+  double total = 0;
+  for (std::size_t f = 0; f < x.columns(); ++f) total += varies[f] ? squares[f] : 0;
+  for (std::size_t f = 0; f < x.columns() && total > largest_mean_square; ++f) {
+    if (varies[f]) profiles[f].share = 1;
+  }
+}
+
+void assign_slots(std::span<const Profile> profiles, Layout& layout) {
+  layout.slots.assign(profiles.size(), Layout::kUnused);
+  layout.dense_features.clear();
+  Index next = 0;
+  const auto take = [&](double above, double& per_point) {
+    const Index first = next;
+    per_point = 0;
+    for (Index f = 0; f < profiles.size(); ++f) {
+      if (layout.slots[f] != Layout::kUnused || profiles[f].share <= above) continue;
+      layout.slots[f] = next++;
+      per_point += profiles[f].share;
+      if (above == kDenseShare) layout.dense_features.push_back(f);
+    }
+    return next - first;
+  };
+  double dense_per_point = 0;
+  layout.dense = take(kDenseShare, dense_per_point);
+  layout.frequent = take(kFrequentShare, layout.frequent_per_point);
+  layout.rare = take(0, layout.rare_per_point);
+}
+
+}  // namespace
+
+void Layout::assign(const DataView& x, double scale, bool centers, bool is_distance) {
+  factor = scale;
+  slots.clear();
+  std::vector<Profile> profiles;
+  if (x.is_sparse()) {
+    profiles = profile_sparse(x);
+  } else if (x.columns() >= kMinColumnsToAnalyse && x.rows() >= kMinRowsToAnalyse) {
+    profiles = profile_dense(x, centers);
+    if (is_distance) densify_large_features(x, factor, profiles);
+  }
+  if (!profiles.empty()) assign_slots(profiles, *this);
+  // The lists have overheads, so a dense matrix keeps them only for a clear gain.
+  if (!x.is_sparse() && (profiles.empty() || cost() > 0.7 * static_cast<double>(x.columns()))) {
+    slots.clear();
+    dense = x.columns();
+    frequent = rare = 0;
+    frequent_per_point = rare_per_point = 0;
+  }
+
+  center.assign(x.columns(), 0.0);
+  const double share = 1 / static_cast<double>(x.rows());
+  for (std::size_t i = 0; centers && i < x.rows(); ++i) {
+    const DataView::Row row = x.row(i);
+    if (!x.is_sparse()) as_array(center) += share * as_array(row.values);
+    for (std::size_t k = 0; x.is_sparse() && k < row.values.size(); ++k) {
+      center[row.indices[k]] += share * row.values[k];
+    }
+  }
+  centers_sparse_features = false;
+  for (std::size_t f = 0; f < slots.size(); ++f) {
+    if (slots[f] < dense) continue;
+    center[f] = profiles[f].usual;
+    centers_sparse_features = centers_sparse_features || center[f] != 0;
+  }
+}
+
+template <class Real>
+void Points<Real>::reset(const Layout& layout, std::size_t count) {
+  width_ = layout.dense;
+  dense_.reserve(count * width_);
+  for (Lists* lists : {&frequent_, &rare_}) {
+    lists->starts.assign(1, 0);
+    lists->slots.clear();
+    lists->values.clear();
+  }
+  sparse_squares_.clear();
+}
+
+template <class Real>
+void Points<Real>::add_sparse(const Layout& layout, std::size_t slot, Real value) {
+  const bool is_frequent = slot < layout.dense + layout.frequent;
+  Lists& lists = is_frequent ? frequent_ : rare_;
+  lists.slots.push_back(static_cast<Index>(slot - layout.dense - (is_frequent ? 0 : layout.frequent)));
+  lists.values.push_back(value);
+}
+
+template <class Real>
+void Points<Real>::end_point(double unused_square) {
+  // Rounded as the tiles round a point's product with itself, so that its own distance is zero.
+  frequent_.starts.push_back(frequent_.slots.size());
+  rare_.starts.push_back(rare_.slots.size());
+  const std::size_t point = sparse_squares_.size();
+  const auto listed = frequent_.row(point);
+  Real square = compute::routines<Real>().sum_of_squares(listed.values, listed.size);
+  const auto scattered = rare_.row(point);
+  for (std::size_t k = 0; k < scattered.size; ++k) square += scattered.values[k] * scattered.values[k];
+  sparse_squares_.push_back(square + static_cast<Real>(unused_square));
+}
+
+template <class Real>
+void Points<Real>::append(const Layout& layout, DataView::Row row, Real* dense) {
+  for (std::size_t slot = 0; row.indices != nullptr && slot < width_; ++slot) {
+    dense[slot] = static_cast<Real>(-layout.center[layout.dense_features[slot]] * layout.factor);
+  }
+  double unused_square = 0;
+  for (std::size_t k = 0; k < row.values.size(); ++k) {
+    const std::size_t f = row.column(k);
+    const double value = (row.values[k] - layout.center[f]) * layout.factor;
+    const Index slot = layout.slots[f];
+    if (slot < width_) {
+      dense[slot] = static_cast<Real>(value);
+    } else if (slot == Layout::kUnused) {
+      unused_square += value * value;
+    } else if (value != 0) {
+      add_sparse(layout, slot, static_cast<Real>(value));
+    }
+  }
+  end_point(unused_square);
+}
+
+template <class Real>
+void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t first,
+                          std::size_t count) {
+  reset(layout, count);
+  const bool expands = x.is_sparse() && (!layout.has_sparse_part() || layout.centers_sparse_features);
+  for (std::size_t i = 0; i < count; ++i) {
+    DataView::Row row = x.row(first + i);
+    if (expands) {
+      scratch_.assign(x.columns(), 0.0);
+      for (std::size_t k = 0; k < row.values.size(); ++k) scratch_[row.indices[k]] = row.values[k];
+      row = {nullptr, scratch_};
+    }
+    const std::span dense(dense_.data() + i * width_, width_);
+    if (layout.has_sparse_part()) {
+      append(layout, row, dense.data());
+    } else {
+      as_array(dense) = ((as_array(row.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
+    }
+  }
+}
+
+template <class Real>
+void Points<Real>::assign_sum(const Layout& layout, const Points& others,
+                              std::span<const Index> points, std::span<const double> weights) {
+  scratch_.assign(layout.dense + layout.frequent + layout.rare, 0.0);
+  auto dense_sum = as_array(std::span(scratch_).first(layout.dense));
+  for (std::size_t j = 0; j < points.size(); ++j) {
+    dense_sum += weights[j] * as_array(std::span(others.dense(points[j]), layout.dense)).template cast<double>();
+    if (!layout.has_sparse_part()) continue;
+    const auto add = [&](compute::SparseRow<Real> row, std::size_t offset) {
+      for (std::size_t k = 0; k < row.size; ++k) scratch_[offset + row.features[k]] += weights[j] * row.values[k];
+    };
+    add(others.frequent(points[j]), layout.dense);
+    add(others.rare(points[j]), layout.dense + layout.frequent);
+  }
+  reset(layout, 1);
+  as_array(std::span(dense_.data(), width_)) = dense_sum.template cast<Real>();
+  for (std::size_t slot = width_; slot < scratch_.size(); ++slot) {
+    if (scratch_[slot] != 0) add_sparse(layout, slot, static_cast<Real>(scratch_[slot]));
+  }
+  end_point(0);
+}
+
+template class Points<float>;
+template class Points<double>;
+
+}  // namespace swarmsvm

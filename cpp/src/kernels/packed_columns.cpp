@@ -1,0 +1,110 @@
+#include "kernels/packed_columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "compute/panels.hpp"
+
+namespace swarmsvm {
+
+template <class Real>
+void PackedColumns<Real>::assign(const KernelSpace& space, const Points<Real>& points,
+                                 std::span<const Index> chosen) {
+  space_ = &space;
+  if (space.is_precomputed()) {
+    precomputed_columns_.assign(chosen.begin(), chosen.end());
+    return;
+  }
+  const std::size_t width = space.layout().dense;
+  compute::fill_panels(chosen.size(), width, dense_.reserve(compute::panel_size(chosen.size(), width)),
+                       [&](std::size_t c, std::size_t f) { return points.dense(chosen[c])[f]; });
+  if (space.layout().has_sparse_part()) pack_sparse_part(points, chosen);
+}
+
+template <class Real>
+void PackedColumns<Real>::pack_sparse_part(const Points<Real>& points, std::span<const Index> chosen) {
+  using compute::kPanel;
+  const Layout& layout = space_->layout();
+  const std::size_t size = compute::panel_size(chosen.size(), layout.frequent);
+  std::fill_n(frequent_.reserve(size), size, Real{0});
+  sparse_squares_.assign(compute::padded(chosen.size()), Real{0});
+  posting_starts_.assign(layout.rare + 2, 0);
+  for (std::size_t c = 0; c < chosen.size(); ++c) {
+    sparse_squares_[c] = points.sparse_square(chosen[c]);
+    Real* const lane = frequent_.data() + c / kPanel * kPanel * layout.frequent + c % kPanel;
+    const auto listed = points.frequent(chosen[c]);
+    for (std::size_t k = 0; k < listed.size; ++k) lane[listed.features[k] * kPanel] = listed.values[k];
+    const auto rare = points.rare(chosen[c]);
+    for (std::size_t k = 0; k < rare.size; ++k) ++posting_starts_[rare.features[k] + 2];
+  }
+  // A counting sort, after which entry f + 1 has moved from the start of feature f to its end.
+  std::partial_sum(posting_starts_.begin(), posting_starts_.end(), posting_starts_.begin());
+  postings_.reserve(posting_starts_.back());
+  for (Index c = 0; c < chosen.size(); ++c) {
+    const auto rare = points.rare(chosen[c]);
+    for (std::size_t k = 0; k < rare.size; ++k) {
+      postings_[posting_starts_[rare.features[k] + 1]++] = {c, rare.values[k]};
+    }
+  }
+}
+
+template <class Real>
+std::size_t PackedColumns<Real>::good_width(const KernelSpace& space) {
+  constexpr std::size_t level_2_bytes = std::size_t{128} << 10;
+  const Layout& layout = space.layout();
+  const std::size_t fitting = level_2_bytes / ((layout.dense + layout.frequent + 1) * sizeof(Real));
+  // Each rare value of a source costs a search per call, which only a wide call repays.
+  const auto repaying = static_cast<std::size_t>(64 * layout.rare_per_point);
+  return compute::padded(std::max({std::min<std::size_t>(fitting, 512), std::min<std::size_t>(repaying, 4096), std::size_t{64}}));
+}
+
+template <class Real>
+void PackedColumns<Real>::add_rare_products(compute::SparseRow<Real> source, std::size_t first,
+                                            std::size_t columns, Real* out) const {
+  for (std::size_t k = 0; k < source.size; ++k) {
+    const Posting* posting = postings_.data() + posting_starts_[source.features[k]];
+    const Posting* const end = postings_.data() + posting_starts_[source.features[k] + 1];
+    if (first > 0) posting = std::ranges::lower_bound(posting, end, first, {}, &Posting::column);
+    const Real value = source.values[k];
+    for (; posting != end && posting->column < first + columns; ++posting) {
+      out[posting->column - first] += value * posting->value;
+    }
+  }
+}
+
+template <class Real>
+void PackedColumns<Real>::fill(const Points<Real>& sources, std::span<const Index> rows,
+                               std::size_t first, std::size_t columns, Real* const* out) const {
+  if (space_->is_precomputed()) {
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      const auto values = space_->data().row(rows[r]).values;
+      std::ranges::transform(std::span(precomputed_columns_).subspan(first, columns), out[r],
+                             [&](Index c) { return static_cast<Real>(values[c]); });
+      std::fill(out[r] + columns, out[r] + compute::padded(columns), Real{0});
+    }
+    return;
+  }
+  const auto& routines = compute::routines<Real>();
+  const Layout& layout = space_->layout();
+  if (layout.has_sparse_part()) {
+    std::array<compute::SparseRow<Real>, kMaxRows> listed;  // NOLINT(*-member-init): written first
+    std::ranges::transform(rows, listed.begin(), [&](Index i) { return sources.frequent(i); });
+    routines.sparse_dots(listed.data(), rows.size(),
+                         {frequent_.data() + first * layout.frequent, layout.frequent, columns}, out);
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      add_rare_products(sources.rare(rows[r]), first, columns, out[r]);
+      if (space_->formula().formula != compute::Formula::gaussian) continue;
+      routines.dots_to_distances(sources.sparse_square(rows[r]), &sparse_squares_[first], columns, out[r]);
+    }
+  }
+  std::array<const Real*, kMaxRows> dense;  // NOLINT(*-member-init): written first
+  std::ranges::transform(rows, dense.begin(), [&](Index i) { return sources.dense(i); });
+  routines.tile(space_->formula(), dense.data(), rows.size(),
+                {dense_.data() + first * layout.dense, layout.dense, columns}, layout.has_sparse_part(), out);
+}
+
+template class PackedColumns<float>;
+template class PackedColumns<double>;
+
+}  // namespace swarmsvm

@@ -1,0 +1,143 @@
+#include "models/machine_fit.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "data/validation.hpp"
+#include "models/voting.hpp"
+#include "runtime/machine.hpp"
+#include "runtime/random.hpp"
+#include "solvers/tune.hpp"
+
+namespace swarmsvm {
+namespace {
+
+constexpr std::size_t kCalibrationFolds = 5;
+
+/// What all machines of a fit share.
+struct Shared {
+  const KernelSpace& space;
+  const TrainingSet& set;
+  const SvmOptions& options;
+  /// The kernel matrix of all rows, if it is kept.
+  const KernelRows<float>* whole = nullptr;
+};
+
+/// One thread's workspace.
+class MachineFitter {
+ public:
+  MachineFit fit(const Shared& shared, std::span<const Index> positives, std::span<const Index> negatives, double cache_bytes, Run& run) {
+    const auto& [space, set, options, whole] = shared;
+    list_multipliers(set.task, options, positives, negatives, points_);
+    const bool calibrates = options.probability && set.task == SvmTask::classification;
+    const double solves = calibrates ? 1 + kCalibrationFolds : 1;
+    kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), solves, cache_bytes), whole);
+    const MachineData data{set.task, points_, positives.size(), set.costs, set.targets};
+    formulation_.pose(data, options);
+
+    MachineFit fit;
+    fit.outcome = formulation_.solve(kernel_, options, run);
+    fit.machine = formulation_.machine();
+    fit.allows_float32 = formulation_.float32_error(space) < options.tolerance / 8;
+    if (calibrates) fit.sigmoid = calibrate(data, options, run);
+    return fit;
+  }
+
+ private:
+  Sigmoid calibrate(const MachineData& data, const SvmOptions& options, Run& run) {
+    const std::size_t size = points_.size();
+    std::vector<double> values(size);
+    std::vector<double> weights(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      values[i] = formulation_.decision_value(i);
+      weights[i] = data.costs[points_[i]];
+    }
+    // With fewer rows, leaving some out would change the problem more than it would remove bias.
+    if (std::min(data.positives, size - data.positives) >= kCalibrationFolds) {
+      cross_validate(data, options, values, run);
+    }
+    return fit_sigmoid(values, weights, data.positives);
+  }
+
+  void cross_validate(const MachineData& all, SvmOptions options, std::span<double> values, Run& run) {
+    std::vector<Index> order = all_indices(points_.size());
+    Random(options.seed).shuffle(order);
+    std::ranges::stable_partition(order, [&](Index i) { return i < all.positives; });
+    // The same machine as a C-SVM, which unlike the nu form is feasible on every fold.
+    if (options.nu) options.c = 1 / formulation_.margin();
+    options.nu.reset();
+    for (std::size_t fold = 0; fold < kCalibrationFolds; ++fold) {
+      formulation_.pose(all, options);
+      Dual& dual = formulation_.problem().dual;
+      for (std::size_t k = fold; k < order.size(); k += kCalibrationFolds) {
+        dual.lower[order[k]] = dual.upper[order[k]] = 0;
+      }
+      formulation_.solve(kernel_, options, run);
+      for (std::size_t k = fold; k < order.size(); k += kCalibrationFolds) {
+        values[order[k]] = formulation_.decision_value(order[k]);
+      }
+    }
+  }
+
+  std::vector<Index> points_;
+  KernelBlock kernel_;
+  Formulation formulation_;
+};
+
+/// Whether computing the whole kernel matrix once is quicker than each pair computing its own rows.
+bool is_worth_sharing(const KernelSpace& space, std::span<const double> sizes) {
+  // A pair touches about this many rows, and computes them one by one at a fraction of the speed.
+  const double touched = TUNE(TOUCHED, 250);
+  const double slowdown = TUNE(SLOW, 3);
+  double separately = 0;
+  for (const double size : sizes) separately += size * std::min(size, touched) * slowdown;
+  const auto rows = static_cast<double>(space.size());
+  return sizes.size() > 1 && space.cost() > TUNE(SHARECOST, 40) && space.fits_float32() && separately > rows * rows;
+}
+
+}  // namespace
+
+std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet& set,
+                                     const SvmOptions& options, Run& run) {
+  Shared shared{space, set, options};
+  double cache_bytes = std::min(options.cache_megabytes * kMegabyte, usable_memory_bytes() / 2);
+  const auto& rows = set.rows_of_class;
+  if (rows.size() == 1) return {MachineFitter().fit(shared, rows[0], {}, cache_bytes, run)};
+
+  const auto pairs = class_pairs(rows.size());
+  std::vector<double> sizes;
+  sizes.reserve(pairs.size());
+  for (const auto [a, b] : pairs) sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
+  KernelRows<float> whole;
+  const auto whole_bytes = static_cast<double>(sizeof(float) * space.size() * compute::padded(space.size()));
+  if (whole_bytes <= cache_bytes && is_worth_sharing(space, sizes)) {
+    const std::vector<Index> all = all_indices(space.size());
+    whole.assign(space, all, all, whole_bytes);
+    whole.compute_all(run);
+    shared.whole = &whole;
+    cache_bytes -= whole_bytes;
+  }
+
+  // Largest first. A pair that would keep the other threads waiting gets them all.
+  std::vector<Index> order = all_indices(pairs.size());
+  std::ranges::stable_sort(order, std::greater{}, [&](Index p) { return sizes[p]; });
+  std::vector<MachineFit> fits(pairs.size());
+  std::vector<MachineFitter> fitters(std::min(run.threads(), pairs.size()));
+  const auto fit = [&](Index p, std::size_t worker, double bytes) {
+    fits[p] = fitters[worker].fit(shared, rows[pairs[p].first], rows[pairs[p].second], bytes, run);
+  };
+  double work_left = 0;
+  for (const double size : sizes) work_left += size * size;
+  const double share = cache_bytes / static_cast<double>(fitters.size());
+  std::span<const Index> rest = order;
+  for (; !rest.empty(); rest = rest.subspan(1)) {
+    const double size = sizes[rest[0]];
+    if (size <= kMaxDirectRows || size * size * static_cast<double>(run.threads()) < 1.5 * work_left) break;
+    fit(rest[0], 0, share);
+    work_left -= size * size;
+  }
+  run.parallel_for(rest.size(), [&](std::size_t k, std::size_t worker) { fit(rest[k], worker, share); });
+  return fits;
+}
+
+}  // namespace swarmsvm

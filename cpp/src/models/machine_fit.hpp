@@ -1,0 +1,33 @@
+// Fitting the machines of one model, on threads.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/formulation.hpp"
+#include "models/probability.hpp"
+
+namespace swarmsvm {
+
+/// The rows that have any weight.
+struct TrainingSet {
+  SvmTask task;
+  /// By class; without classes, one list.
+  std::vector<std::vector<Index>> rows_of_class;
+  /// By row: its weight times its class's.
+  std::vector<double> costs;
+  std::span<const double> targets{};
+};
+
+struct MachineFit {
+  Machine machine;  ///< Its terms are training rows.
+  Sigmoid sigmoid{};
+  SolverOutcome outcome;
+  bool allows_float32 = false;
+};
+
+/// One for each pair of classes, or one in all.
+[[nodiscard]] std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet& set,
+                                                   const SvmOptions& options, Run& run);
+
+}  // namespace swarmsvm

@@ -1,0 +1,138 @@
+"""Sparse input, and kernels that the caller computes."""
+
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn import svm
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_score
+
+import swarmsvm
+from swarmsvm import SVC
+from tests.reference import kkt_gap, noisy_data
+
+NAMES = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM"]
+
+
+def values_of(model, X):
+    return getattr(model, "decision_function", model.predict)(X)
+
+
+def mixed_density(rows=600, classes=3):
+    """Columns that are dense, frequent, rare and empty, and a row of zeros."""
+    rng = np.random.default_rng(0)
+    density = np.repeat([0.9, 0.2, 0.01, 0], [4, 20, 150, 6])
+    X = rng.random((rows, density.size)) * (rng.random((rows, density.size)) < density)
+    X[3] = 0
+    return X, (X @ rng.normal(size=(density.size, classes))).argmax(axis=1)
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
+def test_sparse_and_dense_match_scikit_learn(name, kernel, level):
+    X, y = mixed_density()
+    queries = np.vstack([X[:50], np.full(X.shape[1], 0.05)])
+    params = {"kernel": kernel, "tol": 1e-7} | ({"nu": 0.15} if name == "NuSVC" else {})
+    theirs = getattr(svm, name)(**params).fit(sparse.csr_matrix(X), y)
+    for convert in (np.asarray, sparse.csr_matrix):
+        ours = getattr(swarmsvm, name)(**params).fit(convert(X), y)
+        for rows in (queries, sparse.csr_array(queries)):
+            assert_allclose(values_of(ours, rows), values_of(theirs, queries), atol=2e-3, rtol=1e-4)
+    assert_array_equal(ours.support_vectors_.toarray(), X[ours.support_])
+    assert sparse.issparse(ours.dual_coef_)
+    if kernel == "linear":
+        assert_allclose(ours.coef_.toarray(), theirs.coef_.toarray(), atol=2e-3)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_a_sparse_prediction_does_not_depend_on_its_batch(convert, kernel, level):
+    X, y = mixed_density(1200)
+    X = convert(X)
+    model = SVC(kernel=kernel, decision_function_shape="ovo").fit(X, y)
+    whole = model.decision_function(X)
+    for size in (1, 3, 10):
+        parts = [model.decision_function(X[i : i + size]) for i in range(0, 30, size)]
+        assert_array_equal(np.vstack(parts), whole[:30])
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("scale", [1, 1000])
+def test_large_sparse_problems_meet_the_optimality_conditions(convert, scale):
+    X, y = mixed_density(3000, 2)
+    X[:, 10] += scale * (X[:, 10] > 0)
+    for model in (SVC(C=10, gamma=0.3), SVC(kernel="linear")):
+        assert kkt_gap(model.fit(convert(X), y), X, y, model.C) < 2e-3
+
+
+def test_unsorted_repeated_and_int64_indices_are_read_and_left_alone():
+    X, y = mixed_density(100)
+    tidy = sparse.csr_array(X)
+    rows = np.repeat(np.arange(100), np.diff(tidy.indptr))
+    order = np.repeat(np.lexsort([-tidy.indices, rows]), 2)
+    messy = sparse.csr_array((tidy.data[order] / 2, tidy.indices[order], 2 * tidy.indptr), X.shape)
+    messy.indices, messy.indptr = messy.indices.astype(np.int64), messy.indptr.astype(np.int64)
+    before = messy.indices.copy(), messy.data.copy()
+    expected = SVC().fit(tidy, y).decision_function(tidy)
+    for given in (messy, tidy.tocsc(), tidy.tocoo()):
+        assert_array_equal(SVC().fit(given, y).decision_function(given), expected)
+    assert_array_equal(messy.indices, before[0])
+    assert_array_equal(messy.data, before[1])
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_wide_sparse_input_is_never_made_dense(kernel):
+    # As a dense matrix it would take 16 GB, and its weight vectors 3 GB.
+    rng = np.random.default_rng(0)
+    y = np.arange(1000) % 20
+    columns = np.c_[y, rng.integers(20, 2_000_000, (1000, 3))]
+    X = sparse.csr_array((np.ones(4000), columns.ravel(), 4 * np.arange(1001)), (1000, 2_000_000))
+    assert SVC(kernel=kernel).fit(X[:800], y[:800]).score(X[800:], y[800:]) == 1
+
+
+def test_a_column_past_the_width_is_refused():
+    X = sparse.csr_array(np.eye(4))
+    X.indices[3] = 9
+    with pytest.raises(ValueError, match="stay below 4"):
+        SVC().fit(X, [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("rows", [150, 2300])
+def test_precomputed_and_callable_kernels(name, rows):
+    X, y = noisy_data(rows, 4, 2 if rows > 1000 else 3)
+    kind, queries = getattr(swarmsvm, name), X[:40] + 0.01
+    expected = values_of(kind(gamma=0.25, tol=1e-6).fit(X, y), queries)
+    precomputed = kind(kernel="precomputed", tol=1e-6).fit(rbf_kernel(X), y)
+    assert_allclose(values_of(precomputed, rbf_kernel(queries, X)), expected, atol=2e-3)
+    called = pickle.loads(pickle.dumps(kind(kernel=rbf_kernel, tol=1e-6).fit(X, y)))
+    assert_allclose(values_of(called, queries), expected, atol=2e-3)
+
+
+def test_a_callable_kernel_takes_any_objects():
+    def shared_letters(A, B):
+        return np.array([[len(set(a) & set(b)) for b in B] for a in A])
+
+    model = SVC(kernel=shared_letters).fit(["abc", "abd", "xyz", "wxy"], [0, 0, 1, 1])
+    assert model.predict(["bad", "zx"]).tolist() == [0, 1]
+
+
+def test_precomputed_kernels_are_split_both_ways_and_checked(wine):
+    X, y = wine
+    ours, theirs = (
+        cross_val_score(kind(kernel="precomputed"), X @ X.T, y) for kind in (SVC, svm.SVC)
+    )
+    assert_allclose(ours, theirs)
+    with pytest.raises(ValueError, match="square"):
+        SVC(kernel="precomputed").fit(X, y)
+    with pytest.raises(ValueError, match="features"):
+        SVC(kernel="precomputed").fit(X @ X.T, y).predict(X)
+
+
+def test_sharing_kernel_values_between_pairs_changes_nothing():
+    X, y = noisy_data(900, 60, 6)
+    shared, apart = (SVC(cache_size=size).fit(X, y) for size in (200, 0.1))
+    assert_array_equal(shared.dual_coef_, apart.dual_coef_)
