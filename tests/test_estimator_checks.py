@@ -20,17 +20,12 @@ def excused(estimator):
     reason = (
         "A weight is not the same as repeating a row: gamma='scale' and the folds see the rows."
     )
-    checks = (
-        {
-            "check_class_weight_classifiers": "class_weight is ignored.",
-            "check_classifiers_one_label_sample_weights": "nu is infeasible.",
-        }
-        if isinstance(estimator, NuSVC)
-        else {}
-    )
-    return checks | {
+    checks = {
         f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
     }
+    if isinstance(estimator, NuSVC):
+        checks["check_class_weight_classifiers"] = "class_weight is ignored."
+    return checks
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.FitFailedWarning")

@@ -1,0 +1,132 @@
+// Each build of the compute layer against plain loops.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "compute/dispatch.hpp"
+#include "compute/panels.hpp"
+#include "samples.hpp"
+#include "swarmsvm/execution.hpp"
+
+namespace swarmsvm::compute {
+namespace wide {
+extern const Table kTable;
+}
+
+namespace {
+
+class Level : public testing::TestWithParam<std::string> {
+ protected:
+  void TearDown() override { set_vector_level(vector_levels().back()); }
+
+  [[nodiscard]] static const Table& level() {
+    if (GetParam() == "wide") return wide::kTable;
+    set_vector_level(GetParam());
+    return table();
+  }
+};
+
+template <class Real>
+std::vector<Real> random_values(std::size_t count, unsigned seed) {
+  const std::vector<double> values = samples::uniform(count, seed);
+  return {values.begin(), values.end()};
+}
+
+template <class Real>
+std::vector<Real*> rows_of(std::vector<Real>& values, std::size_t count) {
+  std::vector<Real*> rows(count);
+  for (std::size_t r = 0; r < count; ++r) rows[r] = values.data() + r * (values.size() / count);
+  return rows;
+}
+
+template <class Real>
+double plain_value(Formula formula, const Real* x, const Real* z, std::size_t features) {
+  const auto of = [&](const Kernel& kernel) {
+    return samples::kernel_value(kernel, std::vector<double>(x, x + features), std::vector<double>(z, z + features));
+  };
+  if (formula == Formula::gaussian) return of({KernelType::rbf, GammaRule::given, std::log(2.0)});
+  if (formula == Formula::dot) return of({KernelType::linear});
+  return of({formula == Formula::sigmoid ? KernelType::sigmoid : KernelType::polynomial, GammaRule::given, 1, 3, 0.5});
+}
+
+template <class Real>
+void check_tiles(const Routines<Real>& routines, double tolerance) {
+  constexpr std::size_t count = 11;
+  constexpr std::size_t features = 5;
+  auto sources = random_values<Real>(count * features, 1);
+  for (const std::size_t columns : {1U, 15U, 16U, 17U, 63U, 100U, 257U}) {
+    const auto points = random_values<Real>(columns * features, 2);
+    std::vector<Real> panels(panel_size(columns, features));
+    fill_panels(columns, features, panels.data(), [&](std::size_t c, std::size_t f) { return points[c * features + f]; });
+    for (const Formula formula : {Formula::gaussian, Formula::dot, Formula::polynomial, Formula::sigmoid}) {
+      std::vector<Real> values(count * padded(columns));
+      const auto out = rows_of(values, count);
+      routines.tile({formula, 3, 0.5}, rows_of(sources, count).data(), count, {panels.data(), features, columns}, false, out.data());
+      for (std::size_t k = 0; k < count * columns; ++k) {
+        const double expected = plain_value(formula, &sources[k / columns * features], &points[k % columns * features], features);
+        ASSERT_NEAR(out[k / columns][k % columns], expected, tolerance * (1 + std::abs(expected)));
+      }
+    }
+  }
+}
+
+TEST_P(Level, TilesMatchTheFormulas) {
+  check_tiles(level().float32, 2e-6);
+  check_tiles(level().float64, 1e-14);
+}
+
+TEST_P(Level, RowsAreAddedWithTheirWeights) {
+  constexpr std::size_t count = 23;
+  constexpr std::size_t columns = 70;
+  auto values = random_values<float>(count * padded(columns), 1);
+  const auto rows = rows_of(values, count);
+  const auto weights = samples::uniform(count, 2);
+  std::vector<double> sums(padded(columns), 1.0);
+  level().float32.add_rows(rows.data(), weights.data(), count, columns, sums.data());
+  for (std::size_t c = 0; c < columns; ++c) {
+    double expected = 1;
+    for (std::size_t r = 0; r < count; ++r) expected += weights[r] * rows[r][c];
+    EXPECT_NEAR(sums[c], expected, 2e-6);
+  }
+}
+
+TEST_P(Level, SmoPassesPickTheBestPair) {
+  constexpr std::size_t size = 5 * kPadding;
+  auto gradient = samples::uniform(size, 1);
+  auto expected = gradient;
+  const auto raised = samples::uniform(size, 2);
+  const auto lowered = samples::uniform(size, 3);
+  std::vector<double> rise(size, -kBlocked<double>);
+  std::vector<double> fall(size, kBlocked<double>);
+  const std::vector<double> diagonal(size, 2.0);
+  for (std::size_t i = 0; i < size; ++i) {
+    (i % 3 == 0 ? rise : fall)[i] = 0;
+    expected[i] -= 0.25 * (raised[i] - lowered[i]);
+  }
+  const auto best_by = [&](auto value) {
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < size; ++i) best = value(i) > value(best) ? i : best;
+    return best;
+  };
+  const SmoArrays<double> state{gradient.data(), rise.data(), fall.data(), diagonal.data(), size};
+  const auto [top, bottom] = level().float64.smo_update(state, 0.25, raised.data(), lowered.data(), 0);
+  EXPECT_EQ(top, best_by([&](std::size_t i) { return expected[i] + rise[i]; }));
+  EXPECT_NEAR(bottom, expected[best_by([&](std::size_t i) { return -expected[i] - fall[i]; })], 1e-15);
+  EXPECT_EQ(level().float64.smo_partner(state, raised.data(), 2, expected[top], 1e-12), best_by([&](std::size_t i) {
+    return std::pow(std::max(expected[top] - expected[i] - fall[i], 0.0), 2) / (4 - 2 * raised[i]);
+  }));
+}
+
+std::vector<std::string> all_levels() {
+  std::vector<std::string> levels = vector_levels();
+  levels.emplace_back("wide");
+  return levels;
+}
+
+INSTANTIATE_TEST_SUITE_P(Compute, Level, testing::ValuesIn(all_levels()), [](const auto& given) { return given.param; });
+
+}  // namespace
+}  // namespace swarmsvm::compute
