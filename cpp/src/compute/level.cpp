@@ -2,6 +2,7 @@
 #include "compute/algebra.hpp"
 #include "compute/routines.hpp"
 #include "compute/smo_passes.hpp"
+#include "compute/sparse_tiles.hpp"
 #include "compute/tiles.hpp"
 
 namespace swarmsvm::compute::SWARMSVM_LEVEL {
@@ -10,6 +11,7 @@ template <class Real>
 constexpr Routines<Real> kRoutines = {
     .tile = tile<Real>,
     .sparse_dots = sparse_dots<Real>,
+    .binary_dots = binary_dots<Real>,
     .sum_of_squares = sum_of_squares<Real>,
     .dots_to_distances = dots_to_distances<Real>,
     .add_rows = add_rows<Real>,

@@ -14,6 +14,10 @@ inline constexpr std::size_t kPanel = 16;
 /// Every other array that a routine reads or writes by column is padded to a multiple of this.
 inline constexpr std::size_t kPadding = 32;
 
+/// Features that are 0 or 1 take a byte each. A panel of kPadding columns has these words for each
+/// feature, and column c is byte c / kBinaryWords of word c % kBinaryWords.
+inline constexpr std::size_t kBinaryWords = kPadding / 4;
+
 /// The SMO passes keep a row's index in the low bits of its score, which limits their length.
 inline constexpr std::size_t kMaxSmoRows = 4096;
 
@@ -76,9 +80,13 @@ struct Routines {
   void (*tile)(const TileFormula& formula, const Real* const* sources, std::size_t count,
                const Panels<Real>& panels, bool continues, Real* const* out);
 
-  /// out[r][c] = the dot product of sources[r] and column c.
+  /// out[r][c] = weight * the dot product of sources[r] and column c.
   void (*sparse_dots)(const SparseRow<Real>* sources, std::size_t count, const Panels<Real>& panels,
-                      Real* const* out);
+                      Real weight, Real* const* out);
+
+  /// The same, to the bit, where every value is 0 or 1 and no product is above 255.
+  void (*binary_dots)(const SparseRow<Real>* sources, std::size_t count, const Panels<std::uint32_t>& panels,
+                      Real weight, Real* const* out);
 
   /// Rounded exactly as sparse_dots rounds a point's product with itself.
   Real (*sum_of_squares)(const Real* values, std::size_t size);

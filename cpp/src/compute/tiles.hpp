@@ -20,7 +20,7 @@ void by_vector_runs(std::size_t columns, Work work, std::size_t column = 0) {
   for (; column + (Width - 1) * kLanes<Real> < columns; column += Width * kLanes<Real>) {
     work(std::integral_constant<std::size_t, Width>{}, column);
   }
-  if constexpr (Width > 1) by_vector_runs<Real, Width / 2>(columns, work, column);
+  if constexpr (Width > 1) by_vector_runs<Real, (Width + 1) / 2>(columns, work, column);
 }
 
 /// Keeps Rows x Width vectors in registers while it runs through the features.
@@ -61,8 +61,8 @@ template <class Real, Formula F, std::size_t Rows, std::size_t Width>
 template <class Real, Formula F, std::size_t Rows = 4>
 void tile_of(const Real* const* sources, std::size_t count, const Panels<Real> panels,
              bool continues, Real* const* out) {
-  // AVX-512 has twice the registers.
-  constexpr std::size_t width = Rows == 1 ? 6 : (kVectorBytes == 64 ? 4 : 2);
+  // AVX-512 has twice the registers, and a dot product needs none for differences.
+  constexpr std::size_t width = Rows == 1 ? 6 : (kVectorBytes == 64 ? 4 : (F == Formula::dot ? 3 : 2));
   std::size_t r = 0;
   for (; r + Rows <= count; r += Rows) {
     by_vector_runs<Real, width>(panels.columns, [=]<class Width>(Width, std::size_t column) {
@@ -70,45 +70,6 @@ void tile_of(const Real* const* sources, std::size_t count, const Panels<Real> p
     });
   }
   if constexpr (Rows > 1) tile_of<Real, F, 1>(sources + r, count - r, panels, continues, out + r);
-}
-
-template <class Real>
-void sparse_dots(const SparseRow<Real>* sources, std::size_t count, const Panels<Real>& given,
-                 Real* const* out) {
-  const Panels<Real> panels = given;
-  by_vector_runs<Real, 8>(panels.columns, [=]<class Width>(Width, std::size_t column) {
-    const Real* lanes[Width::value];
-    for (std::size_t v = 0; v < Width::value; ++v) lanes[v] = lane_of(panels, column + v * kLanes<Real>);
-    for (std::size_t r = 0; r < count; ++r) {
-      const auto [features, values, size] = sources[r];
-      Vec<Real> sums[Width::value] = {};
-      for (std::size_t k = 0; k < size; ++k) {
-        const std::size_t offset = features[k] * kPanel;
-#pragma GCC unroll 8
-        for (std::size_t v = 0; v < Width::value; ++v) {
-          sums[v] = multiply_add(splat(values[k]), load(lanes[v] + offset), sums[v]);
-        }
-      }
-      Real* const row = out[r] + column;
-#pragma GCC unroll 8
-      for (std::size_t v = 0; v < Width::value; ++v) store(row + v * kLanes<Real>, sums[v]);
-    }
-  });
-}
-
-template <class Real>
-Real sum_of_squares(const Real* values, std::size_t size) {
-  Vec<Real> sum{};
-  for (std::size_t k = 0; k < size; ++k) sum = multiply_add(splat(values[k]), splat(values[k]), sum);
-  return sum[0];
-}
-
-template <class Real>
-void dots_to_distances(Real square, const Real* squares, std::size_t columns, Real* row) {
-  for (std::size_t c = 0; c < columns; c += kLanes<Real>) {
-    const auto distance = multiply_add(splat(Real{-2}), load(row + c), square + load(squares + c));
-    store(row + c, distance < 0 ? Vec<Real>{} : distance);
-  }
 }
 
 template <class Real>

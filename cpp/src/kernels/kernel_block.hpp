@@ -1,6 +1,7 @@
 // A block of a kernel matrix, in whichever precision is asked for.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <tuple>
@@ -37,7 +38,7 @@ class KernelBlock {
   template <class Real>
   [[nodiscard]] KernelRows<Real>& in() {
     auto& [block, whole, is_ready] = std::get<Lazy<Real>>(blocks_);
-    if (!is_ready) block.assign(*space_, rows_, columns_, cache_bytes_ * sizeof(Real) / kBytesPerValue, whole);
+    if (!is_ready) block.assign(*space_, rows_, columns_, sizeof(Real) == sizeof(float) ? float32_bytes() : cache_bytes_ - float32_bytes(), whole);
     is_ready = true;
     return block;
   }
@@ -51,6 +52,12 @@ class KernelBlock {
   }
 
  private:
+  /// Most of the work is in float32, so it has the first claim.
+  [[nodiscard]] double float32_bytes() const {
+    const double whole = bytes_for(rows_.size(), columns_.size()) * sizeof(float) / kBytesPerValue;
+    return space_->fits_float32() ? std::min(whole, 0.85 * cache_bytes_) : 0;
+  }
+
   template <class Real>
   struct Lazy {
     KernelRows<Real> block;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "compute/dispatch.hpp"
 #include "data/validation.hpp"
+#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -12,7 +14,12 @@ namespace {
 /// Rows are computed and summed this many at a time, while they are in the L1 cache.
 constexpr std::size_t kGroup = 8;
 /// Below this cost, computing a value is quicker than gathering it.
-constexpr double kMinCostToBorrow = 18;
+const double kMinCostToBorrow = TUNE(BORROW, 18);
+/// In main memory, reading a value costs this much, and writing it to a new page this much more.
+const double kCostToRead = TUNE(READ, 12);
+const double kCostToKeep = TUNE(CACHED, 30);
+/// A block this small stays in the CPU's caches.
+constexpr double kSmallBlockBytes = 20e6;
 /// Work, in features compared, below which waking other threads costs more than it saves.
 constexpr double kMinParallelWork = 400'000;
 /// With more columns, a linear kernel sums its rows as one weight vector.
@@ -58,11 +65,10 @@ void KernelRows<Real>::assign_part(const KernelRows& whole, std::span<const Inde
 template <class Real>
 void KernelRows<Real>::reset(double cache_bytes) {
   stride_ = compute::padded(std::max<std::size_t>(columns_.size(), 1));
-  const double room = cache_bytes / static_cast<double>(stride_ * sizeof(Real));
-  capacity_ = static_cast<std::size_t>(std::clamp(room, 0.0, static_cast<double>(rows_.size())));
-  cache_.reserve(capacity_ * stride_);
-  used_ = 0;
-  cached_.assign(rows_.size(), nullptr);
+  cache_bytes_ = cache_bytes;
+  const bool is_small = static_cast<double>(rows_.size() * stride_ * sizeof(Real)) < kSmallBlockBytes;
+  const double requests_to_repay = std::ceil(kCostToKeep / std::max(space_->cost() - kCostToRead, 1.0));
+  cache_.reset(rows_.size(), stride_, cache_bytes, is_small ? 0 : static_cast<std::size_t>(requests_to_repay));
   is_packed_ = false;
 }
 
@@ -73,41 +79,26 @@ void KernelRows<Real>::pack() {
 }
 
 template <class Real>
-Real* KernelRows<Real>::take_slot(std::size_t i) {
-  return cached_[i] = cache_.data() + stride_ * used_++;
+const Real* KernelRows<Real>::lent_row(Index i) const {
+  return whole_ != nullptr ? whole_->cache_[rows_in_whole_[i]] : nullptr;
 }
 
 template <class Real>
-bool KernelRows<Real>::borrow_row(std::size_t i) {
-  const Real* const lent = whole_ != nullptr ? whole_->cached_[rows_in_whole_[i]] : nullptr;
-  if (lent == nullptr) return false;
-  clear_padding(take_slot(i), stride_);
-  std::ranges::transform(rows_in_whole_, cached_[i], [lent](Index c) { return lent[c]; });
-  return true;
+void KernelRows<Real>::borrow(const Real* lent, std::size_t first, std::size_t columns, Real* out) const {
+  std::ranges::transform(std::span(rows_in_whole_).subspan(first, columns), out, [lent](Index c) { return lent[c]; });
 }
 
 template <class Real>
-const Real* KernelRows<Real>::compute_row(std::size_t i) {
-  if (!borrow_row(i)) {
+const Real* KernelRows<Real>::compute_row(Index i) {
+  Real* const row = cache_.take(i);
+  clear_padding(row, stride_);
+  if (const Real* const lent = lent_row(i)) {
+    borrow(lent, 0, columns_.size(), row);
+  } else {
     pack();
-    clear_padding(take_slot(i), stride_);
-    packed_.fill(*points_, {&rows_[i], 1}, 0, columns_.size(), &cached_[i]);
+    packed_.fill(*points_, {&rows_[i], 1}, 0, columns_.size(), &row);
   }
-  return cached_[i];
-}
-
-/// Gives the rows slots while there are any. Returns how many must be computed.
-template <class Real>
-std::size_t KernelRows<Real>::reserve_slots(std::span<const Index> rows) {
-  fresh_.clear();
-  std::size_t missing = 0;
-  for (const Index i : rows) {
-    if (cached_[i] != nullptr || (used_ < capacity_ && borrow_row(i))) continue;
-    ++missing;
-    if (used_ < capacity_ && take_slot(i) != nullptr) fresh_.push_back(i);
-  }
-  if (missing > 0) pack();
-  return missing;
+  return row;
 }
 
 /// Calls work(first column, columns, scratch for kGroup rows) over the block, on threads if it pays.
@@ -129,27 +120,47 @@ void KernelRows<Real>::for_chunks(double work_per_column, Run& run, Work work) {
 }
 
 template <class Real>
-void KernelRows<Real>::fill_fresh(std::size_t first, std::size_t columns, Run& run) {
+void KernelRows<Real>::fill_slots(std::span<const Index> rows, std::size_t first, std::size_t columns, Run& run) {
   std::array<Index, kGroup> sources{};
   std::array<Real*, kGroup> targets{};
-  for (std::size_t start = 0; start < fresh_.size(); start += kGroup) {
-    if (start % 4096 == 4096 - kGroup) run.poll();
-    const std::size_t count = std::min(kGroup, fresh_.size() - start);
-    for (std::size_t r = 0; r < count; ++r) {
-      Real* const row = cached_[fresh_[start + r]];
-      if (first + columns == columns_.size()) clear_padding(row, stride_);
-      sources[r] = rows_[fresh_[start + r]];
-      targets[r] = row + first;
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    if (k % 4096 == 4095) run.poll();
+    Real* const row = cache_[rows[k]];
+    if (first + columns == columns_.size()) clear_padding(row, stride_);
+    if (const Real* const lent = lent_row(rows[k])) {
+      borrow(lent, first, columns, row + first);
+    } else {
+      sources[count] = rows_[rows[k]];
+      targets[count++] = row + first;
     }
-    packed_.fill(*points_, std::span(sources).first(count), first, columns, targets.data());
+    if (count == kGroup || (count > 0 && k + 1 == rows.size())) {
+      packed_.fill(*points_, std::span(sources).first(count), first, columns, targets.data());
+      count = 0;
+    }
   }
 }
 
+/// Computes the lower triangle, and mirrors it: the tiles are symmetric to the bit.
 template <class Real>
 void KernelRows<Real>::compute_all(Run& run) {
-  const auto missing = static_cast<double>(reserve_slots(all_indices(rows_.size())));
-  for_chunks(missing * space_->cost(), run,
-             [&](std::size_t first, std::size_t columns, Real* /*scratch*/) { fill_fresh(first, columns, run); });
+  const std::vector<Index> rows = all_indices(rows_.size());
+  for (const Index i : rows) cache_.take(i);
+  pack();
+  const std::size_t width = std::min(PackedColumns<Real>::good_width(*space_), compute::padded(rows.size() / (4 * run.threads()) + 1));
+  run.parallel_for((rows.size() + width - 1) / width, [&](std::size_t chunk, std::size_t /*worker*/) {
+    const std::size_t first = chunk * width;
+    const std::size_t end = std::min(first + width, rows.size());
+    fill_slots(std::span(rows).subspan(first), first, end - first, run);
+    for (std::size_t start = end; start < rows.size(); start += compute::kPadding) {
+      const std::size_t stop = std::min(start + compute::kPadding, rows.size());
+      for (std::size_t r = first; r < end; ++r) {
+        Real* const row = cache_[r];
+        if (stop == rows.size()) clear_padding(row, stride_);
+        for (std::size_t c = start; c < stop; ++c) row[c] = cache_[c][r];
+      }
+    }
+  });
 }
 
 template <class Real>
@@ -159,10 +170,13 @@ void KernelRows<Real>::add_rows(const RowWeights& terms, std::span<double> sums,
     add_linear(terms, sums, run);
     return;
   }
-  const auto missing = static_cast<double>(reserve_slots(terms.rows));
+  cache_.request(terms.rows, fresh_);
+  const auto missing = static_cast<double>(std::ranges::count(terms.rows, nullptr, [&](Index i) { return cache_[i]; }) +
+                                           std::ranges::count(fresh_, nullptr, [&](Index i) { return lent_row(i); }));
+  if (missing > 0) pack();
   for_chunks(static_cast<double>(terms.rows.size()) + missing * space_->cost(), run,
              [&](std::size_t first, std::size_t columns, Real* scratch) {
-               fill_fresh(first, columns, run);
+               fill_slots(fresh_, first, columns, run);
                add_chunk(terms, first, columns, sums.data() + first, scratch, run);
              });
 }
@@ -186,8 +200,8 @@ void KernelRows<Real>::add_chunk(const RowWeights& terms, std::size_t first, std
       const std::size_t term = r % 2 == 0 ? half : terms.rows.size() - 1 - half;
       const Index i = terms.rows[term];
       weights[r] = terms.weights[term];
-      if (cached_[i] != nullptr) {
-        values[r] = cached_[i] + first;
+      if (cache_[i] != nullptr) {
+        values[r] = cache_[i] + first;
       } else {
         sources[missing] = rows_[i];
         values[r] = targets[missing++] = scratch + r * scratch_stride;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kernels/packed_columns.hpp"
-#include "runtime/buffer.hpp"
+#include "kernels/row_cache.hpp"
 #include "runtime/run.hpp"
 
 namespace swarmsvm {
@@ -44,7 +44,7 @@ struct RowWeights {
   }
 };
 
-/// Rows stay cached while there is room. A cached value and a recomputed one are the same to the
+/// Rows that are asked for often stay cached. A cached value and a recomputed one are the same to the
 /// bit, so neither the cache's size nor the threads change any result.
 template <class Real>
 class KernelRows {
@@ -59,6 +59,8 @@ class KernelRows {
 
   [[nodiscard]] const KernelSpace& space() const { return *space_; }
 
+  [[nodiscard]] double cache_bytes() const { return cache_bytes_; }
+
   /// The point of each row.
   [[nodiscard]] std::span<const Index> points() const { return rows_; }
 
@@ -66,9 +68,9 @@ class KernelRows {
   [[nodiscard]] Index origin(std::size_t i) const { return origins_.empty() ? static_cast<Index>(i) : origins_[i]; }
 
   /// One row, padded with finite values. The cache must have room for the whole block.
-  [[nodiscard]] const Real* row(std::size_t i) { return cached_[i] ? cached_[i] : compute_row(i); }
+  [[nodiscard]] const Real* row(std::size_t i) { return cache_[i] ? cache_[i] : compute_row(static_cast<Index>(i)); }
 
-  /// Computes every row. The cache must have room for them.
+  /// Computes every row of a new square block. The cache must have room for them.
   void compute_all(Run& run);
 
   /// Adds the weighted rows to `sums`, which is padded.
@@ -77,13 +79,12 @@ class KernelRows {
  private:
   void reset(double cache_bytes);
   void pack();
-  [[nodiscard]] Real* take_slot(std::size_t i);
-  [[nodiscard]] bool borrow_row(std::size_t i);
-  [[nodiscard]] const Real* compute_row(std::size_t i);
-  [[nodiscard]] std::size_t reserve_slots(std::span<const Index> rows);
+  [[nodiscard]] const Real* lent_row(Index i) const;
+  void borrow(const Real* lent, std::size_t first, std::size_t columns, Real* out) const;
+  [[nodiscard]] const Real* compute_row(Index i);
   template <class Work>
   void for_chunks(double work_per_column, Run& run, Work work);
-  void fill_fresh(std::size_t first, std::size_t columns, Run& run);
+  void fill_slots(std::span<const Index> rows, std::size_t first, std::size_t columns, Run& run);
   void add_chunk(const RowWeights& terms, std::size_t first, std::size_t columns, double* sums,
                  Real* scratch, Run& run);
   void add_linear(const RowWeights& terms, std::span<double> sums, Run& run);
@@ -99,11 +100,9 @@ class KernelRows {
   PackedColumns<Real> packed_;
   bool is_packed_ = false;
 
-  Buffer<Real> cache_;
+  RowCache<Real> cache_;
+  double cache_bytes_ = 0;
   std::size_t stride_ = 0;
-  std::size_t capacity_ = 0;
-  std::size_t used_ = 0;
-  std::vector<Real*> cached_;
   std::vector<Index> fresh_;  ///< Rows that have a slot which the running call fills.
   Buffer<Real> scratch_;
   Points<Real> weight_vector_;

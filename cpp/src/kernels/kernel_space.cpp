@@ -13,6 +13,12 @@ namespace {
 
 using compute::Formula;
 
+/// Distances come from dot products where that saves much time, and where the points are so short
+/// that little cancels. With gamma = "scale", their mean square is 1.44.
+constexpr std::size_t kMinFeaturesToExpand = 24;
+constexpr double kMaxMeanSquareToExpand = 3;
+constexpr double kMaxSquareToExpand = 100;
+
 Formula formula_of(const Kernel& kernel) {
   if (kernel.type == KernelType::rbf) return Formula::gaussian;
   if (kernel.type == KernelType::sigmoid) return Formula::sigmoid;
@@ -64,7 +70,7 @@ void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
     layout_ = {};
   } else {
     const double factor = is_linear ? 1 : std::sqrt(kernel.gamma * (is_rbf ? std::numbers::log2e : 1));
-    layout_.assign(x, factor, is_rbf || is_linear, is_rbf);
+    layout_.assign(x, factor, is_rbf || is_linear, formula_.formula);
   }
   measure(kernel);
   std::get<Converted<float>>(converted_).is_ready = false;
@@ -80,7 +86,8 @@ KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> co
   if (!layout_.has_sparse_part()) {
     const auto point = (as_array(row.values) - as_array(layout_.center)) * layout_.factor;
     radius_ = std::max(radius_, point.abs().maxCoeff());
-    return {formula_.formula == Formula::gaussian ? 0 : point.square().sum(), 0};
+    const bool is_needed = formula_.formula != Formula::gaussian || layout_.dense >= kMinFeaturesToExpand;
+    return {is_needed ? point.square().sum() : 0, 0};
   }
   // The dense features that a sparse row leaves out are at minus their center.
   Size size{};
@@ -117,6 +124,8 @@ void KernelSpace::measure(const Kernel& kernel) {
   radius_ = 0;
   const bool is_rbf = kernel.type == KernelType::rbf;
   const auto constants = is_rbf && layout_.has_sparse_part() ? find_constants(x_, layout_) : std::vector<double>();
+  std::vector<double> squares;
+  squares.reserve(size());
   for (std::size_t i = 0; i < size(); ++i) {
     if (is_precomputed_) {
       diagonal_[i] = x_.row(i).values[i];
@@ -127,6 +136,7 @@ void KernelSpace::measure(const Kernel& kernel) {
     if (square > 1e8 && layout_.has_sparse_part()) radius_ = std::max(radius_, std::sqrt(square));
     if (is_rbf) {
       magnitude_[i] = 1 + 2 * cancelling_square;
+      squares.push_back(square);
     } else if (kernel.type == KernelType::linear) {
       diagonal_[i] = magnitude_[i] = square;
     } else if (kernel.type == KernelType::polynomial) {
@@ -136,6 +146,8 @@ void KernelSpace::measure(const Kernel& kernel) {
       diagonal_[i] = std::tanh(square + kernel.coef0);
     }
   }
+  layout_.expands_distances = is_rbf && layout_.dense >= kMinFeaturesToExpand && as_array(squares).mean() <= kMaxMeanSquareToExpand && as_array(squares).maxCoeff() <= kMaxSquareToExpand;
+  if (layout_.expands_distances) as_array(magnitude_) = 1 + 2 * as_array(squares);
   largest_magnitude_ = magnitude_.empty() ? 0 : std::ranges::max(magnitude_);
 }
 

@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
+#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
 
 /// The shares of the points above which a feature is dense, and frequent. At each, the two ways to
 /// compare points take about the same time.
-constexpr double kDenseShare = 0.45;
-constexpr double kFrequentShare = 1.0 / 16;
+const double kDenseShare = TUNE(DSHARE, 0.45);
+const double kFrequentShare = TUNE(FSHARE, 1.0 / 16);
 
 /// Smaller dense matrices are not worth looking into.
 constexpr std::size_t kMinColumnsToAnalyse = 16;
@@ -23,6 +25,7 @@ constexpr std::size_t kSampleRows = 256;
 struct Profile {
   double usual = 0;
   double share = 0;  ///< Of the rows that differ from the usual value.
+  bool is_binary = true;
 };
 
 /// From evenly spaced rows. The usual value is the majority's, by Boyer and Moore's vote.
@@ -43,14 +46,40 @@ std::vector<Profile> profile_dense(const DataView& x, bool centers) {
   }
   for (Profile& p : profiles) p.share = 1e-9;  // Rows outside the sample may differ.
   const double unit = static_cast<double>(stride) / static_cast<double>(x.rows());
-  visit([unit](Profile& p, double value) { p.share += value != p.usual ? unit : 0; });
+  visit([unit](Profile& p, double value) {
+    p.share += value != p.usual ? unit : 0;
+    p.is_binary &= value * (1 - value) == 0;
+  });
   return profiles;
 }
 
 std::vector<Profile> profile_sparse(const DataView& x) {
   std::vector<Profile> profiles(x.columns());
-  for (const Index f : x.sparse().indices) profiles[f].share += 1 / static_cast<double>(x.rows());
+  const auto& [starts, indices, values, columns] = x.sparse();
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    profiles[indices[k]].share += 1 / static_cast<double>(x.rows());
+    profiles[indices[k]].is_binary &= values[k] * (1 - values[k]) == 0;
+  }
   return profiles;
+}
+
+/// If nearly all the sparse features are 0 or 1, and not too sparse for a byte each, makes those
+/// frequent and the others dense. Returns the mean number of ones in a row, or else 0.
+double group_binary_features(std::span<Profile> profiles) {
+  double binary = 0;
+  double ones = 0;
+  double other_sparse = 0;
+  for (const Profile& p : profiles) {
+    if (p.share == 0) continue;
+    binary += p.is_binary ? 1 : 0;
+    ones += p.is_binary ? std::abs(p.usual - p.share) : 0;
+    other_sparse += !p.is_binary && p.share <= kDenseShare ? 1 : 0;
+  }
+  if (binary < 8 || other_sparse > 4 || binary > 64 * ones || ones > 150) return 0;
+  for (Profile& p : profiles) {
+    if (p.share > 0) p = {.usual = 0, .share = p.is_binary ? kDenseShare : 1};
+  }
+  return ones;
 }
 
 /// Makes the sparse features of a dense matrix dense where |x|^2 + |z|^2 - 2x'z would cancel: where
@@ -100,7 +129,7 @@ void assign_slots(std::span<const Profile> profiles, Layout& layout) {
 
 }  // namespace
 
-void Layout::assign(const DataView& x, double scale, bool centers, bool is_distance) {
+void Layout::assign(const DataView& x, double scale, bool centers, compute::Formula formula) {
   factor = scale;
   slots.clear();
   std::vector<Profile> profiles;
@@ -108,12 +137,18 @@ void Layout::assign(const DataView& x, double scale, bool centers, bool is_dista
     profiles = profile_sparse(x);
   } else if (x.columns() >= kMinColumnsToAnalyse && x.rows() >= kMinRowsToAnalyse) {
     profiles = profile_dense(x, centers);
-    if (is_distance) densify_large_features(x, factor, profiles);
+    if (formula == compute::Formula::gaussian) densify_large_features(x, factor, profiles);
   }
+  // A linear kernel compares points with weight vectors, which are not binary.
+  const double ones = formula == compute::Formula::dot ? 0 : group_binary_features(profiles);
+  is_binary = ones > 0;
+  expands_distances = false;
   if (!profiles.empty()) assign_slots(profiles, *this);
+  if (is_binary) frequent_per_point = ones;
   // The lists have overheads, so a dense matrix keeps them only for a clear gain.
   if (!x.is_sparse() && (profiles.empty() || cost() > 0.7 * static_cast<double>(x.columns()))) {
     slots.clear();
+    is_binary = false;
     dense = x.columns();
     frequent = rare = 0;
     frequent_per_point = rare_per_point = 0;
@@ -145,7 +180,8 @@ void Points<Real>::reset(const Layout& layout, std::size_t count) {
     lists->slots.clear();
     lists->values.clear();
   }
-  sparse_squares_.clear();
+  squares_.clear();
+  is_binary_ = layout.is_binary;
 }
 
 template <class Real>
@@ -157,16 +193,17 @@ void Points<Real>::add_sparse(const Layout& layout, std::size_t slot, Real value
 }
 
 template <class Real>
-void Points<Real>::end_point(double unused_square) {
+void Points<Real>::end_point(const Layout& layout, double unused_square) {
   // Rounded as the tiles round a point's product with itself, so that its own distance is zero.
   frequent_.starts.push_back(frequent_.slots.size());
   rare_.starts.push_back(rare_.slots.size());
-  const std::size_t point = sparse_squares_.size();
+  const std::size_t point = squares_.size();
   const auto listed = frequent_.row(point);
-  Real square = compute::routines<Real>().sum_of_squares(listed.values, listed.size);
+  is_binary_ = is_binary_ && listed.size <= 255 && std::all_of(listed.values, listed.values + listed.size, [](Real v) { return v == 1; });
+  Real square = static_cast<Real>(layout.frequent_weight()) * compute::routines<Real>().sum_of_squares(listed.values, listed.size);
   const auto scattered = rare_.row(point);
   for (std::size_t k = 0; k < scattered.size; ++k) square += scattered.values[k] * scattered.values[k];
-  sparse_squares_.push_back(square + static_cast<Real>(unused_square));
+  squares_.push_back(square + static_cast<Real>(unused_square));
 }
 
 template <class Real>
@@ -184,10 +221,10 @@ void Points<Real>::append(const Layout& layout, DataView::Row row, Real* dense) 
     } else if (slot == Layout::kUnused) {
       unused_square += value * value;
     } else if (value != 0) {
-      add_sparse(layout, slot, static_cast<Real>(value));
+      add_sparse(layout, slot, static_cast<Real>(layout.is_binary ? row.values[k] : value));
     }
   }
-  end_point(unused_square);
+  end_point(layout, unused_square);
 }
 
 template <class Real>
@@ -208,6 +245,10 @@ void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t f
     } else {
       as_array(dense) = ((as_array(row.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
     }
+    if (!layout.expands_distances) continue;
+    squares_.resize(i + 1);
+    const auto square = [](double value) { return value * value; };
+    squares_[i] = static_cast<Real>(std::transform_reduce(dense.begin(), dense.end(), double{squares_[i]}, std::plus{}, square));
   }
 }
 
@@ -230,7 +271,7 @@ void Points<Real>::assign_sum(const Layout& layout, const Points& others,
   for (std::size_t slot = width_; slot < scratch_.size(); ++slot) {
     if (scratch_[slot] != 0) add_sparse(layout, slot, static_cast<Real>(scratch_[slot]));
   }
-  end_point(0);
+  end_point(layout, 0);
 }
 
 template class Points<float>;

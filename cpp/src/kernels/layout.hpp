@@ -35,20 +35,26 @@ struct Layout {
   std::size_t rare = 0;
   /// Whether a feature that is not dense has a center other than zero.
   bool centers_sparse_features = false;
+  /// Whether the frequent features were all seen to be 0 or 1. They then keep those values, and the
+  /// factor goes on their dot products.
+  bool is_binary = false;
+  /// Whether dense distances, too, come from |x|^2 + |z|^2 - 2x'z, in half the operations.
+  bool expands_distances = false;
   /// The mean number of frequent and of rare values in a point.
   double frequent_per_point = 0;
   double rare_per_point = 0;
 
   [[nodiscard]] bool has_sparse_part() const { return !slots.empty(); }
 
+  [[nodiscard]] double frequent_weight() const { return is_binary ? factor * factor : 1; }
+
   /// The time to compare two points, in dense features.
   [[nodiscard]] double cost() const {
-    return static_cast<double>(dense) + 1.5 * frequent_per_point + rare_per_point + (has_sparse_part() ? 4 : 0);
+    return static_cast<double>(dense) + (is_binary ? 0.3 : 1.5) * frequent_per_point + 2 * rare_per_point + (has_sparse_part() ? 4 : 0);
   }
 
-  /// With `centers`, the kernel must not depend on the origin. `is_distance` says that it subtracts
-  /// points, which sparse features do less accurately.
-  void assign(const DataView& x, double scale, bool centers, bool is_distance);
+  /// With `centers`, the kernel must not depend on the origin.
+  void assign(const DataView& x, double scale, bool centers, compute::Formula formula);
 };
 
 /// Rows in a layout.
@@ -65,8 +71,11 @@ class Points {
   [[nodiscard]] compute::SparseRow<Real> frequent(std::size_t i) const { return frequent_.row(i); }
   [[nodiscard]] compute::SparseRow<Real> rare(std::size_t i) const { return rare_.row(i); }
 
-  /// The squared length of the part that is not dense.
-  [[nodiscard]] Real sparse_square(std::size_t i) const { return sparse_squares_[i]; }
+  /// The squared length of the part whose distances come from dot products.
+  [[nodiscard]] Real square(std::size_t i) const { return squares_[i]; }
+
+  /// Whether the layout is binary, and every point fits compute's binary_dots.
+  [[nodiscard]] bool is_binary() const { return is_binary_; }
 
  private:
   struct Lists {
@@ -81,14 +90,15 @@ class Points {
 
   void reset(const Layout& layout, std::size_t count);
   void add_sparse(const Layout& layout, std::size_t slot, Real value);
-  void end_point(double unused_square);
+  void end_point(const Layout& layout, double unused_square);
   void append(const Layout& layout, DataView::Row row, Real* dense);
 
   std::size_t width_ = 0;
   Buffer<Real> dense_;
   Lists frequent_;
   Lists rare_;
-  std::vector<Real> sparse_squares_;
+  std::vector<Real> squares_;
+  bool is_binary_ = false;
   std::vector<double> scratch_;
 };
 

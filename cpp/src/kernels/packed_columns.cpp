@@ -19,23 +19,53 @@ void PackedColumns<Real>::assign(const KernelSpace& space, const Points<Real>& p
   const std::size_t width = space.layout().dense;
   compute::fill_panels(chosen.size(), width, dense_.reserve(compute::panel_size(chosen.size(), width)),
                        [&](std::size_t c, std::size_t f) { return points.dense(chosen[c])[f]; });
-  if (space.layout().has_sparse_part()) pack_sparse_part(points, chosen);
+  const bool is_sparse = space.layout().has_sparse_part();
+  if (is_sparse || space.layout().expands_distances) {
+    squares_.assign(compute::padded(chosen.size()), Real{0});
+    std::ranges::transform(chosen, squares_.begin(), [&](Index i) { return points.square(i); });
+  }
+  is_binary_ = points.is_binary() && space.points<Real>().is_binary();
+  if (is_binary_) {
+    pack_binary(points, chosen);
+  } else if (is_sparse) {
+    pack_frequent(points, chosen);
+    pack_rare(points, chosen);
+  }
 }
 
 template <class Real>
-void PackedColumns<Real>::pack_sparse_part(const Points<Real>& points, std::span<const Index> chosen) {
-  using compute::kPanel;
-  const Layout& layout = space_->layout();
-  const std::size_t size = compute::panel_size(chosen.size(), layout.frequent);
-  std::fill_n(frequent_.reserve(size), size, Real{0});
-  sparse_squares_.assign(compute::padded(chosen.size()), Real{0});
-  posting_starts_.assign(layout.rare + 2, 0);
+void PackedColumns<Real>::pack_binary(const Points<Real>& points, std::span<const Index> chosen) {
+  using compute::kBinaryWords;
+  using compute::kPadding;
+  const std::size_t panel = space_->layout().frequent * kBinaryWords;
+  const std::size_t size = compute::padded(chosen.size()) / kPadding * panel;
+  std::fill_n(binary_.reserve(size), size, 0U);
   for (std::size_t c = 0; c < chosen.size(); ++c) {
-    sparse_squares_[c] = points.sparse_square(chosen[c]);
-    Real* const lane = frequent_.data() + c / kPanel * kPanel * layout.frequent + c % kPanel;
+    std::uint32_t* const lane = binary_.data() + c / kPadding * panel + c % kBinaryWords;
+    const std::uint32_t one = 1U << (c % kPadding / kBinaryWords * 8);
+    const auto listed = points.frequent(chosen[c]);
+    for (std::size_t k = 0; k < listed.size; ++k) lane[listed.features[k] * kBinaryWords] |= one;
+  }
+}
+
+template <class Real>
+void PackedColumns<Real>::pack_frequent(const Points<Real>& points, std::span<const Index> chosen) {
+  using compute::kPanel;
+  const std::size_t features = space_->layout().frequent;
+  const std::size_t size = compute::panel_size(chosen.size(), features);
+  std::fill_n(frequent_.reserve(size), size, Real{0});
+  for (std::size_t c = 0; c < chosen.size(); ++c) {
+    Real* const lane = frequent_.data() + c / kPanel * kPanel * features + c % kPanel;
     const auto listed = points.frequent(chosen[c]);
     for (std::size_t k = 0; k < listed.size; ++k) lane[listed.features[k] * kPanel] = listed.values[k];
-    const auto rare = points.rare(chosen[c]);
+  }
+}
+
+template <class Real>
+void PackedColumns<Real>::pack_rare(const Points<Real>& points, std::span<const Index> chosen) {
+  posting_starts_.assign(space_->layout().rare + 2, 0);
+  for (const Index i : chosen) {
+    const auto rare = points.rare(i);
     for (std::size_t k = 0; k < rare.size; ++k) ++posting_starts_[rare.features[k] + 2];
   }
   // A counting sort, after which entry f + 1 has moved from the start of feature f to its end.
@@ -53,7 +83,7 @@ template <class Real>
 std::size_t PackedColumns<Real>::good_width(const KernelSpace& space) {
   constexpr std::size_t level_2_bytes = std::size_t{128} << 10;
   const Layout& layout = space.layout();
-  const std::size_t fitting = level_2_bytes / ((layout.dense + layout.frequent + 1) * sizeof(Real));
+  const std::size_t fitting = level_2_bytes / ((layout.dense + 1) * sizeof(Real) + layout.frequent * (layout.is_binary ? 1 : sizeof(Real)));
   // Each rare value of a source costs a search per call, which only a wide call repays.
   const auto repaying = static_cast<std::size_t>(64 * layout.rare_per_point);
   return compute::padded(std::max({std::min<std::size_t>(fitting, 512), std::min<std::size_t>(repaying, 4096), std::size_t{64}}));
@@ -74,6 +104,23 @@ void PackedColumns<Real>::add_rare_products(compute::SparseRow<Real> source, std
 }
 
 template <class Real>
+void PackedColumns<Real>::fill_sparse_dots(const Points<Real>& sources, std::span<const Index> rows,
+                               std::size_t first, std::size_t columns, Real* const* out) const {
+  const auto& routines = compute::routines<Real>();
+  const std::size_t features = space_->layout().frequent;
+  const auto weight = static_cast<Real>(space_->layout().frequent_weight());
+  std::array<compute::SparseRow<Real>, kMaxRows> listed;  // NOLINT(*-member-init): written first
+  std::ranges::transform(rows, listed.begin(), [&](Index i) { return sources.frequent(i); });
+  if (is_binary_) {
+    const std::uint32_t* const panels = binary_.data() + first / compute::kPadding * features * compute::kBinaryWords;
+    routines.binary_dots(listed.data(), rows.size(), {panels, features, columns}, weight, out);
+    return;
+  }
+  routines.sparse_dots(listed.data(), rows.size(), {frequent_.data() + first * features, features, columns}, weight, out);
+  for (std::size_t r = 0; r < rows.size(); ++r) add_rare_products(sources.rare(rows[r]), first, columns, out[r]);
+}
+
+template <class Real>
 void PackedColumns<Real>::fill(const Points<Real>& sources, std::span<const Index> rows,
                                std::size_t first, std::size_t columns, Real* const* out) const {
   if (space_->is_precomputed()) {
@@ -87,21 +134,22 @@ void PackedColumns<Real>::fill(const Points<Real>& sources, std::span<const Inde
   }
   const auto& routines = compute::routines<Real>();
   const Layout& layout = space_->layout();
-  if (layout.has_sparse_part()) {
-    std::array<compute::SparseRow<Real>, kMaxRows> listed;  // NOLINT(*-member-init): written first
-    std::ranges::transform(rows, listed.begin(), [&](Index i) { return sources.frequent(i); });
-    routines.sparse_dots(listed.data(), rows.size(),
-                         {frequent_.data() + first * layout.frequent, layout.frequent, columns}, out);
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-      add_rare_products(sources.rare(rows[r]), first, columns, out[r]);
-      if (space_->formula().formula != compute::Formula::gaussian) continue;
-      routines.dots_to_distances(sources.sparse_square(rows[r]), &sparse_squares_[first], columns, out[r]);
-    }
-  }
   std::array<const Real*, kMaxRows> dense;  // NOLINT(*-member-init): written first
   std::ranges::transform(rows, dense.begin(), [&](Index i) { return sources.dense(i); });
-  routines.tile(space_->formula(), dense.data(), rows.size(),
-                {dense_.data() + first * layout.dense, layout.dense, columns}, layout.has_sparse_part(), out);
+  compute::Panels<Real> panels{dense_.data() + first * layout.dense, layout.dense, columns};
+  bool has_dots = layout.has_sparse_part();
+  if (has_dots) fill_sparse_dots(sources, rows, first, columns, out);
+  if (layout.expands_distances) {
+    routines.tile({compute::Formula::dot, 1, 0}, dense.data(), rows.size(), panels, has_dots, out);
+    panels.features = 0;
+    has_dots = true;
+  }
+  if (has_dots && space_->formula().formula == compute::Formula::gaussian) {
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      routines.dots_to_distances(sources.square(rows[r]), &squares_[first], columns, out[r]);
+    }
+  }
+  routines.tile(space_->formula(), dense.data(), rows.size(), panels, has_dots, out);
 }
 
 template class PackedColumns<float>;

@@ -22,6 +22,9 @@ class PackedColumns {
   /// How many columns to fill at a time, so that they stay in the CPU's cache.
   [[nodiscard]] static std::size_t good_width(const KernelSpace& space);
 
+  /// Binary columns take only binary sources, as the points of their space then are.
+  [[nodiscard]] bool takes(const Points<Real>& sources) const { return !is_binary_ || sources.is_binary(); }
+
   /// out[r][c] = k(point rows[r] of `sources`, column first + c). `first` is a multiple of the padding.
   void fill(const Points<Real>& sources, std::span<const Index> rows, std::size_t first,
             std::size_t columns, Real* const* out) const;
@@ -32,14 +35,20 @@ class PackedColumns {
     Real value;
   };
 
-  void pack_sparse_part(const Points<Real>& points, std::span<const Index> chosen);
+  void pack_binary(const Points<Real>& points, std::span<const Index> chosen);
+  void pack_frequent(const Points<Real>& points, std::span<const Index> chosen);
+  void pack_rare(const Points<Real>& points, std::span<const Index> chosen);
+  void fill_sparse_dots(const Points<Real>& sources, std::span<const Index> rows, std::size_t first, std::size_t columns, Real* const* out) const;
   void add_rare_products(compute::SparseRow<Real> source, std::size_t first, std::size_t columns,
                          Real* out) const;
 
   const KernelSpace* space_ = nullptr;
   Buffer<Real> dense_;
   Buffer<Real> frequent_;
-  std::vector<Real> sparse_squares_;
+  /// Takes the place of frequent_ if the columns and the points of the space are binary.
+  Buffer<std::uint32_t> binary_;
+  bool is_binary_ = false;
+  std::vector<Real> squares_;
   /// For each rare feature, the columns that have it.
   std::vector<std::size_t> posting_starts_;
   Buffer<Posting> postings_;

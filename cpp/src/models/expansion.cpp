@@ -40,7 +40,7 @@ class Expansion::Batch {
       return {first, count, sums, stride};
     }
     queries_.assign(e.space_.layout(), x, first, count);
-    if (count <= kFewQueries) {
+    if (count <= kFewQueries && e.as_columns<Real>().takes(queries_)) {
       sum_few(e, count, sums, stride, run);
     } else {
       sum_many(e, count, sums, stride, run);

@@ -30,8 +30,7 @@ class MachineFitter {
     const auto& [space, set, options, whole] = shared;
     list_multipliers(set.task, options, positives, negatives, points_);
     const bool calibrates = options.probability && set.task == SvmTask::classification;
-    const double solves = calibrates ? 1 + kCalibrationFolds : 1;
-    kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), solves, cache_bytes), whole);
+    kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), cache_bytes), whole);
     const MachineData data{set.task, points_, positives.size(), set.costs, set.targets};
     formulation_.pose(data, options);
 

@@ -98,7 +98,7 @@ void SvmWorker::load_group(const FoldGroup& group) {
     for (const Index label : context_->labels) ++sizes[label];
     double bytes = 0;
     for (const auto [a, b] : pairs_) bytes += block_bytes(sizes[a] + sizes[b], context_->widest);
-    keeps_every_pair_ = bytes <= kTrainingShare * context_->cache_bytes;
+    keeps_every_pair_ = bytes <= (1 - kPartCacheShare) * kTrainingShare * context_->cache_bytes;
     blocks_.resize(keeps_every_pair_ ? pairs_.size() : 1);
   }
   pair_in_block_.assign(blocks_.size(), std::nullopt);
@@ -146,8 +146,7 @@ KernelBlock& SvmWorker::block_of_pair(std::size_t pair) {
   if (pair_in_block_[slot] != pair) {
     list_multipliers(context_->task, options_[0], training_points_[pairs_[pair].first], training_points_[pairs_[pair].second], pair_points_);
     blocks_[slot].assign(space_, pair_points_, pair_points_,
-                         useful_cache_bytes(space_, pair_points_.size(), static_cast<double>(options_.size()),
-                                            kTrainingShare * context_->cache_bytes));
+                         useful_cache_bytes(space_, pair_points_.size(), kTrainingShare * context_->cache_bytes));
     pair_in_block_[slot] = pair;
   }
   return blocks_[slot];

@@ -9,6 +9,7 @@
 namespace swarmsvm {
 namespace {
 
+double g_evals = 0; // STAT
 constexpr double kEverything = std::numeric_limits<double>::infinity();
 
 /// The share of the gap below which the gradient that SMO updates in float32 cannot be trusted.
@@ -32,6 +33,7 @@ void Decomposition<Real>::solve(KernelRows<Real>& kernel, Dual& dual, const Solv
   smo_.restart(dual.size());
   descend(kernel, dual, options.tolerance, 0);
   steps = steps_;
+  if (TUNE(EV,0)) { printf("[%d ev %.0fM st %dk] ", int(sizeof(Real)), g_evals/1e6, int(steps/1000)); fflush(stdout); g_evals = 0; } // STAT
 }
 
 template <class Real>
@@ -45,6 +47,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
                                   std::size_t depth) {
   if (levels_.size() == depth) levels_.emplace_back();
   Level& level = levels_[depth];
+  level.chosen.clear();
   const KernelSpace& space = kernel.space();
   double best_gap = kEverything;
   for (;;) {
@@ -71,7 +74,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       level.moves.assign(dual.size(), std::identity{}, [&](Index i) { return level.beta_before[i] - dual.beta[i]; });
     } else {
       const bool is_direct = needs_whole_block(level.chosen.size());
-      level.part_kernel.assign_part(kernel, level.chosen, is_direct ? kEverything : 0);
+      level.part_kernel.assign_part(kernel, level.chosen, is_direct ? kEverything : kPartCacheShare * kernel.cache_bytes());
       level.part.assign_part(dual, level.chosen);
       descend(level.part_kernel, level.part, std::max(0.95 * goal, part_tolerance), depth + 1);
       for (std::size_t k = 0; k < level.chosen.size(); ++k) {
@@ -81,6 +84,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       }
     }
     if (steps_ == steps_before) return;
+    if (!needs_whole_block(dual.size())) g_evals += double(level.moves.rows.size()) * dual.size(); // STAT
     kernel.add_rows(level.moves, dual.gradient, *run_);
     run_->poll();
   }

@@ -14,6 +14,9 @@
 
 namespace swarmsvm {
 
+/// The cache of a large part, as a share of that of the problem it is part of.
+inline constexpr double kPartCacheShare = 0.35;
+
 struct SolverOptions {
   /// The largest gap that counts as optimal.
   double tolerance = 1e-3;

@@ -39,11 +39,10 @@ double DualProblem::norm() const {
   return std::sqrt(std::abs(square));
 }
 
-double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double solves, double allowance) {
+double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double allowance) {
   const double whole = KernelBlock::bytes_for(rows, rows);
   if (needs_whole_block(rows)) return whole;
-  // Writing a value to main memory and reading it back costs as much as computing a narrow one.
-  return !space.is_precomputed() && solves * space.cost() >= TUNE(CACHED, 30) ? std::min(whole, allowance) : 0;
+  return space.is_precomputed() ? 0 : std::min(whole, (1 - kPartCacheShare) * allowance);
 }
 
 double block_bytes(std::size_t rows, std::size_t features) {

@@ -43,9 +43,9 @@ struct SolverOutcome {
   std::int64_t steps = 0;
 };
 
-/// The cache to give the square block on `rows` points: what the solver needs, and more, up to
-/// `allowance`, if that would save time over this many solves.
-[[nodiscard]] double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double solves, double allowance);
+/// The cache to give the square block on `rows` points: what the solver needs, or as much as keeps it
+/// and the caches of its parts within `allowance`.
+[[nodiscard]] double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double allowance);
 
 /// The memory of a square block on `rows` points that is cached whole.
 [[nodiscard]] double block_bytes(std::size_t rows, std::size_t features);

@@ -59,6 +59,8 @@ double WorkingSetChooser::mark_worst(const Dual& dual, bool rising, std::size_t 
 double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrinks, std::size_t turn,
                                  std::vector<Index>& chosen) {
   const std::size_t size = dual.size();
+  recent_.clear();
+  for (const Index i : chosen) if (dual.is_free(i)) recent_.push_back(i);
   const std::size_t free = list_movable(dual, extremes, chosen);
   if (shrinks && size > TUNE(MINSHRINK, 64) && chosen.size() <= size * TUNE(SHRINK, 0.5)) return TUNE(REDUCE2, 0.1) * extremes.gap();
 
@@ -71,15 +73,25 @@ double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrin
     return 0;
   }
   is_chosen_.assign(size, 0);
+  if (!keeps_free) {
+    const std::size_t most = TUNE(KEEP, 0);
+    const auto room = [&](Index i) { return std::min(dual.beta[i] - dual.lower[i], dual.upper[i] - dual.beta[i]); };
+    if (recent_.size() > most) {
+      if (TUNE(BYROOM,0)) std::ranges::nth_element(recent_, recent_.begin() + most, std::greater{}, room);
+      else std::ranges::nth_element(recent_, recent_.begin() + most, std::greater{}, [&](Index i) { return (i + turn) * 2654435761U % 1000003; });
+      recent_.resize(most);
+    }
+    for (const Index i : recent_) is_chosen_[i] = 1;
+  }
   candidates_.resize(chosen.size());
   std::size_t count = 0;
   for (const Index i : chosen) {
-    is_chosen_[i] = keeps_free & dual.is_free(i);
+    is_chosen_[i] |= keeps_free & dual.is_free(i);
     candidates_[count] = i;
     count += 1U - is_chosen_[i];
   }
   candidates_.resize(count);
-  const auto spread = static_cast<std::size_t>(TUNE(SPREAD, 0.3) * fresh) + 1;
+  const auto spread = static_cast<std::size_t>((keeps_free ? TUNE(SPREAD, 0.3) : TUNE(SPREAD2, 0.3)) * fresh) + 1;
   const std::size_t stride = count / spread + 1;
   for (std::size_t k = turn % stride; k < count; k += stride) is_chosen_[candidates_[k]] = 1;
   const double middle = (extremes.top + extremes.bottom) / 2;
@@ -90,7 +102,7 @@ double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrin
     count += is_chosen_[i];
   }
   chosen.resize(count);
-  return std::clamp(TUNE(REDUCE3, 0.3) * gap_left_out, TUNE(REDUCE4, 0.01) * extremes.gap(), TUNE(REDUCE, 0.2) * extremes.gap());
+  return std::clamp(TUNE(REDUCE3, 0.3) * gap_left_out, TUNE(REDUCE4, 0.01) * extremes.gap(), (keeps_free ? TUNE(REDUCE, 0.2) : TUNE(REDUCE5, 0.2)) * extremes.gap());
 }
 
 }  // namespace swarmsvm

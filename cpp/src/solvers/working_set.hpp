@@ -25,6 +25,7 @@ class WorkingSetChooser {
   /// Marks the `count` rows that violate most in one direction, and returns the least one's gradient.
   double mark_worst(const Dual& dual, bool rising, std::size_t count, double otherwise);
 
+  std::vector<Index> recent_;
   std::vector<Index> candidates_;
   std::vector<double> sample_;
   std::vector<std::pair<double, Index>> ranked_;
