@@ -41,7 +41,8 @@ def check_queries(estimator: Any, X: Any) -> Any:
 
 def encode_labels(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """Return the sorted classes, and each row's position among them."""
-    check_classification_targets(y)
+    if y.dtype.kind not in "biu":  # The check takes as long as a small fit.
+        check_classification_targets(y)
     classes = np.unique(y)
     return classes, np.searchsorted(classes, y)
 

@@ -82,8 +82,10 @@ struct SvmSolution {
   std::vector<std::int64_t> iterations;
   /// The worst over the machines.
   Termination termination = Termination::converged;
-  /// Whether float32 kernel values are accurate enough for predictions.
-  bool allows_float32 = false;
+  /// That of the fit. Predictions are more accurate than this; with 0 they are all in float64.
+  double tolerance = 0;
+  /// The typical error of a decision value whose kernel values are float32.
+  double float32_error = 0;
 
   [[nodiscard]] DataView support_view() const;
 };

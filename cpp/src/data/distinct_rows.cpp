@@ -6,27 +6,32 @@
 #include <limits>
 
 namespace swarmsvm {
+namespace {
 
-void DistinctRows::assign(MatrixView x, std::span<const Index> columns,
-                          std::span<const Index> labels) {
-  // Bits are compared, so that missing values are equal.
-  const auto bits = [&](std::size_t row, Index column) {
-    return std::bit_cast<std::uint64_t>(x.row(row)[column]);
-  };
-  const auto are_equal = [&](std::size_t a, std::size_t b) {
-    return labels[a] == labels[b] &&
-           std::ranges::all_of(columns, [&](Index c) { return bits(a, c) == bits(b, c); });
-  };
+constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+
+/// Bits are compared, so that missing values are equal.
+std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
+
+/// Only the sum carries from one value to the next, which keeps long rows quick.
+std::uint64_t mix(std::uint64_t hash, std::uint64_t bits, std::size_t column) {
+  const std::uint64_t product = (bits ^ (bits >> 31) ^ column) * kGoldenRatio;
+  return hash + (product ^ (product >> 29)) * kGoldenRatio;
+}
+
+}  // namespace
+
+template <class Hash, class AreEqual>
+void DistinctRows::number(std::span<const Index> labels, Hash hash_of, AreEqual are_equal) {
   constexpr Index empty = std::numeric_limits<Index>::max();
-  table_.assign(std::bit_ceil(4 * x.rows), empty);
+  table_.assign(std::bit_ceil(4 * labels.size()), empty);
   const int shift = 64 - std::countr_zero(table_.size());
   first_rows_.clear();
-  of_row_.resize(x.rows);
-  for (Index row = 0; row < x.rows; ++row) {
-    std::uint64_t hash = labels[row];
-    for (const Index c : columns) hash = (std::rotl(hash, 29) ^ bits(row, c)) * 0x9e3779b97f4a7c15;
-    std::size_t slot = ((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> shift;
-    while (table_[slot] != empty && !are_equal(first_rows_[table_[slot]], row)) {
+  of_row_.resize(labels.size());
+  for (Index row = 0; row < labels.size(); ++row) {
+    const auto is_equal_to = [&](Index other) { return labels[other] == labels[row] && are_equal(other, row); };
+    std::size_t slot = mix(0, hash_of(row), labels[row]) >> shift;
+    while (table_[slot] != empty && !is_equal_to(first_rows_[table_[slot]])) {
       slot = (slot + 1) & (table_.size() - 1);
     }
     if (table_[slot] == empty) {
@@ -35,6 +40,40 @@ void DistinctRows::assign(MatrixView x, std::span<const Index> columns,
     }
     of_row_[row] = table_[slot];
   }
+}
+
+void DistinctRows::assign(MatrixView x, std::span<const Index> columns,
+                          std::span<const Index> labels) {
+  const auto bits = [&](Index row, Index column) { return bits_of(x.row(row)[column]); };
+  const auto hash_of = [&](Index row) {
+    std::uint64_t hash = 0;
+    for (const Index c : columns) hash = mix(hash, bits(row, c), c);
+    return hash;
+  };
+  number(labels, hash_of, [&](Index a, Index b) {
+    return std::ranges::all_of(columns, [&](Index c) { return bits(a, c) == bits(b, c); });
+  });
+}
+
+void DistinctRows::assign(const DataView& x, std::span<const Index> labels) {
+  const auto hash_of = [&](Index i) {
+    const DataView::Row row = x.row(i);
+    std::uint64_t hash = 0;
+    for (std::size_t k = 0; k < row.values.size(); ++k) hash = mix(hash, bits_of(row.values[k]), row.column(k));
+    return hash;
+  };
+  number(labels, hash_of, [&](Index a, Index b) {
+    const DataView::Row first = x.row(a);
+    const DataView::Row second = x.row(b);
+    return std::ranges::equal(first.values, second.values, {}, bits_of, bits_of) &&
+           (!x.is_sparse() || std::equal(first.indices, first.indices + first.values.size(), second.indices));
+  });
+}
+
+std::vector<Index> label_targets(std::span<const double> targets) {
+  DistinctRows distinct;
+  distinct.assign(MatrixView{targets.data(), targets.size(), 1}, std::vector<Index>(targets.size()));
+  return distinct.of_rows();
 }
 
 }  // namespace swarmsvm

@@ -26,7 +26,8 @@ void visit_solution(auto& s, auto field) {
   field("sigmoid_offsets", s.sigmoid_offsets);
   field("iterations", s.iterations);
   field("termination", s.termination);
-  field("allows_float32", s.allows_float32);
+  field("tolerance", s.tolerance);
+  field("float32_error", s.float32_error);
 }
 
 void visit_output_members(auto member) {

@@ -43,7 +43,10 @@ void KernelRows<Real>::assign(const KernelSpace& space, std::span<const Index> r
   columns_.assign(columns.begin(), columns.end());
   origins_.clear();
   whole_ = whole;
-  if (whole != nullptr) rows_in_whole_ = rows_;
+  if (whole != nullptr) {
+    rows_in_whole_.resize(rows.size());
+    std::ranges::transform(rows, rows_in_whole_.begin(), [&](Index point) { return whole->row_of_point_[point]; });
+  }
   reset(cache_bytes);
 }
 
@@ -145,7 +148,11 @@ void KernelRows<Real>::fill_slots(std::span<const Index> rows, std::size_t first
 template <class Real>
 void KernelRows<Real>::compute_all(Run& run) {
   const std::vector<Index> rows = all_indices(rows_.size());
-  for (const Index i : rows) cache_.take(i);
+  row_of_point_.resize(space_->size());
+  for (const Index i : rows) {
+    cache_.take(i);
+    row_of_point_[rows_[i]] = i;
+  }
   pack();
   const std::size_t width = std::min(PackedColumns<Real>::good_width(*space_), compute::padded(rows.size() / (4 * run.threads()) + 1));
   run.parallel_for((rows.size() + width - 1) / width, [&](std::size_t chunk, std::size_t /*worker*/) {
@@ -163,6 +170,24 @@ void KernelRows<Real>::compute_all(Run& run) {
   });
 }
 
+/// Gives slots to the rows that deserve them. Returns how many of the rows must be computed.
+template <class Real>
+double KernelRows<Real>::admit(std::span<const Index> rows) {
+  cache_.request(rows, fresh_);
+  const auto missing = std::ranges::count(rows, nullptr, [&](Index i) { return cache_[i]; }) +
+                       std::ranges::count(fresh_, nullptr, [&](Index i) { return lent_row(i); });
+  if (missing > 0) pack();
+  return static_cast<double>(missing);
+}
+
+template <class Real>
+void KernelRows<Real>::prepare(std::span<const Index> rows, Run& run) {
+  const double missing = admit(rows);
+  if (fresh_.empty()) return;
+  for_chunks(10 * static_cast<double>(fresh_.size()) + missing * space_->cost(), run,
+             [&](std::size_t first, std::size_t columns, Real* /*scratch*/) { fill_slots(fresh_, first, columns, run); });
+}
+
 template <class Real>
 void KernelRows<Real>::add_rows(const RowWeights& terms, std::span<double> sums, Run& run) {
   if (columns_.empty() || terms.rows.empty()) return;
@@ -170,10 +195,7 @@ void KernelRows<Real>::add_rows(const RowWeights& terms, std::span<double> sums,
     add_linear(terms, sums, run);
     return;
   }
-  cache_.request(terms.rows, fresh_);
-  const auto missing = static_cast<double>(std::ranges::count(terms.rows, nullptr, [&](Index i) { return cache_[i]; }) +
-                                           std::ranges::count(fresh_, nullptr, [&](Index i) { return lent_row(i); }));
-  if (missing > 0) pack();
+  const double missing = admit(terms.rows);
   for_chunks(static_cast<double>(terms.rows.size()) + missing * space_->cost(), run,
              [&](std::size_t first, std::size_t columns, Real* scratch) {
                fill_slots(fresh_, first, columns, run);

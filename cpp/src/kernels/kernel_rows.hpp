@@ -50,7 +50,7 @@ template <class Real>
 class KernelRows {
  public:
   /// The block between two lists of points of `space`, which must outlive it. If `whole` is given,
-  /// it is the block on all points, and lends the rows that it has cached.
+  /// it is a block on these points and others, after compute_all, and lends its values.
   void assign(const KernelSpace& space, std::span<const Index> rows, std::span<const Index> columns,
               double cache_bytes, const KernelRows* whole = nullptr);
 
@@ -73,6 +73,9 @@ class KernelRows {
   /// Computes every row of a new square block. The cache must have room for them.
   void compute_all(Run& run);
 
+  /// Computes together, and on threads, rows that will be needed.
+  void prepare(std::span<const Index> rows, Run& run);
+
   /// Adds the weighted rows to `sums`, which is padded.
   void add_rows(const RowWeights& terms, std::span<double> sums, Run& run);
 
@@ -82,6 +85,7 @@ class KernelRows {
   [[nodiscard]] const Real* lent_row(Index i) const;
   void borrow(const Real* lent, std::size_t first, std::size_t columns, Real* out) const;
   [[nodiscard]] const Real* compute_row(Index i);
+  [[nodiscard]] double admit(std::span<const Index> rows);
   template <class Work>
   void for_chunks(double work_per_column, Run& run, Work work);
   void fill_slots(std::span<const Index> rows, std::size_t first, std::size_t columns, Run& run);
@@ -96,6 +100,7 @@ class KernelRows {
   std::vector<Index> origins_;
   const KernelRows* whole_ = nullptr;
   std::vector<Index> rows_in_whole_;
+  std::vector<Index> row_of_point_;  ///< After compute_all.
 
   PackedColumns<Real> packed_;
   bool is_packed_ = false;

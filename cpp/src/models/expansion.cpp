@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "compute/dispatch.hpp"
+#include "data/eigen_views.hpp"
 #include "data/validation.hpp"
 #include "solvers/tune.hpp"
 
@@ -14,6 +16,8 @@ namespace {
 constexpr std::size_t kGroup = PackedColumns<float>::kMaxRows;
 /// Up to this many queries leave most vector lanes empty, so the points take the lanes.
 constexpr std::size_t kFewQueries = 4;
+/// With fewer points, float32 would save no time worth its digits.
+constexpr std::size_t kMinPointsForFloat32 = 128;
 /// Features compared, below which waking other threads costs more than it saves.
 constexpr double kMinParallelWork = 1e6;
 
@@ -102,10 +106,24 @@ class Expansion::Batch {
 };
 
 void Expansion::assign(const DataView& points, const Kernel& kernel, std::span<const Machine> machines,
-                       Precision precision) {
-  if (points.rows() > 0) space_.assign(points, kernel);
-  precision_ = space_.fits_float32() ? precision : Precision::float64;
+                       double float32_error, double tolerance) {
   slice(points.rows(), machines);
+  if (points.rows() == 0) return;
+  space_.assign(points, kernel);
+  const bool is_rbf = kernel.type == KernelType::rbf;
+  const bool is_polynomial = space_.formula().formula == compute::Formula::polynomial;
+  if (!(is_rbf || is_polynomial) || !space_.fits_float32() || points.rows() < kMinPointsForFloat32 || !(tolerance > 0)) return;
+  // The largest of a million errors is about 8 times the typical one. Only the RBF kernel's are bounded
+  // for queries of any length.
+  trusts_float32_ = is_rbf && 8 * float32_error < tolerance;
+  const double margin = 16 * float32_error;
+  const bool leaves_few_in_doubt = margin * static_cast<double>(machines.size()) < 0.2;
+  sign_margin_ = leaves_few_in_doubt ? margin : 0;
+  if (is_rbf) return;
+  largest_square_ = 0;
+  for (std::size_t i = 0; i < points.rows(); ++i) {
+    largest_square_ = std::max(largest_square_, as_array(points.row(i).values).square().sum());
+  }
 }
 
 void Expansion::assign_precomputed(std::span<const Index> columns, std::span<const Machine> machines) {
@@ -131,32 +149,47 @@ void Expansion::slice(std::size_t points, std::span<const Machine> machines) {
 
 template <class Real>
 const PackedColumns<Real>& Expansion::as_columns() const {
-  auto& columns = std::get<PackedColumns<Real>>(columns_);
-  std::call_once(once_, [&] { columns.assign(space_, space_.points<Real>(), all_indices(point_count_)); });
-  return columns;
+  auto& packed = std::get<Packed<Real>>(packed_);
+  std::call_once(packed.once, [&] { packed.columns.assign(space_, space_.points<Real>(), all_indices(point_count_)); });
+  return packed.columns;
 }
 
-void Expansion::evaluate(const DataView& x, Run& run, const BatchConsumer& use) const {
-  if (precision_ == Precision::float32) {
-    evaluate_in<float>(x, run, use);
-  } else {
-    evaluate_in<double>(x, run, use);
+std::vector<std::size_t> Expansion::doubtful_rows(const DataView& x, const ValueBatch& batch) const {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    bool is_sure = std::isinf(largest_square_) || as_array(x.row(batch.first_row + row).values).square().sum() <= largest_square_;
+    for (std::size_t m = 0; m < biases_.size() && is_sure; ++m) is_sure = std::abs(batch.of_machine(m)[row]) > sign_margin_;
+    if (!is_sure) rows.push_back(row);
   }
+  return rows;
 }
 
-template <class Real>
-void Expansion::evaluate_in(const DataView& x, Run& run, const BatchConsumer& use) const {
+/// A batch's kernel values stay in the L1 cache, unless rare features need it wider; and its sums in L2.
+std::size_t Expansion::batch_rows(std::size_t rows, std::size_t threads) const {
+  const std::size_t for_kernel = std::min<std::size_t>(PackedColumns<float>::good_width(space_), space_.layout().rare > 0 ? TUNE(RAREW, 1024) : TUNE(DENSEW, 128));
+  const std::size_t for_sums = static_cast<std::size_t>(TUNE(SUMB, 1 << 20)) / (biases_.size() * sizeof(double)) + 1;
+  return compute::padded(std::min({for_kernel, for_sums, rows / threads + 1}));
+}
+
+void Expansion::evaluate(const DataView& x, Need need, Run& run, const BatchConsumer& use) const {
   const double work = static_cast<double>(x.rows() * point_count_) * space_.cost();
   const std::size_t threads = work < kMinParallelWork ? 1 : run.threads();
-  // A batch's kernel values stay in the L1 cache, unless rare features need it wider; and its sums in L2.
-  const std::size_t for_kernel = std::min<std::size_t>(PackedColumns<Real>::good_width(space_), space_.layout().rare > 0 ? TUNE(RAREW, 1024) : TUNE(DENSEW, 128));
-  const std::size_t for_sums = static_cast<std::size_t>(TUNE(SUMB, 1 << 20)) / (biases_.size() * sizeof(double)) + 1;
-  const std::size_t width = compute::padded(std::min({for_kernel, for_sums, x.rows() / threads + 1}));
-  const std::size_t items = (x.rows() + width - 1) / width;
-  std::vector<Batch<Real>> batches(threads);
-  run.parallel_for(items, threads, [&](std::size_t item, std::size_t worker) {
+  const std::size_t width = batch_rows(x.rows(), threads);
+  std::vector<std::pair<Batch<float>, Batch<double>>> workspaces(threads);
+  run.parallel_for((x.rows() + width - 1) / width, threads, [&](std::size_t item, std::size_t worker) {
+    auto& [quick, exact] = workspaces[worker];
     const std::size_t first = item * width;
-    use(batches[worker].sum(*this, x, first, std::min(width, x.rows() - first), run));
+    const std::size_t count = std::min(width, x.rows() - first);
+    if (trusts_float32_) return use(quick.sum(*this, x, first, count, run));
+    if (need == Need::values || sign_margin_ == 0) return use(exact.sum(*this, x, first, count, run));
+    const ValueBatch batch = quick.sum(*this, x, first, count, run);
+    const std::vector<std::size_t> doubtful = doubtful_rows(x, batch);
+    if (4 * doubtful.size() > count) return use(exact.sum(*this, x, first, count, run));
+    for (const std::size_t row : doubtful) {
+      const ValueBatch one = exact.sum(*this, x, first + row, 1, run);
+      for (std::size_t m = 0; m < biases_.size(); ++m) batch.values[m * batch.stride + row] = *one.of_machine(m);
+    }
+    use(batch);
   });
 }
 

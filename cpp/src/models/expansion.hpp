@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <mutex>
 #include <span>
 #include <tuple>
 #include <vector>
 
-#include "kernels/kernel_block.hpp"
 #include "models/machine.hpp"
 
 namespace swarmsvm {
@@ -16,14 +16,15 @@ namespace swarmsvm {
 /// through the same operations whatever its batch.
 class Expansion {
  public:
-  /// Keeps a view of `points`. The terms of each machine ascend.
+  /// Keeps a view of `points`. The terms of each machine ascend. `float32_error` is the typical error
+  /// of a value from float32 kernel values, and `tolerance` the largest that is acceptable.
   void assign(const DataView& points, const Kernel& kernel, std::span<const Machine> machines,
-              Precision precision);
+              double float32_error, double tolerance);
 
   /// The queries will be kernel values, and point j is their column `columns[j]`.
   void assign_precomputed(std::span<const Index> columns, std::span<const Machine> machines);
 
-  void evaluate(const DataView& x, Run& run, const BatchConsumer& use) const;
+  void evaluate(const DataView& x, Need need, Run& run, const BatchConsumer& use) const;
 
  private:
   /// The terms of one machine that fall in one group of points.
@@ -34,12 +35,18 @@ class Expansion {
   };
 
   template <class Real>
+  struct Packed {
+    std::once_flag once;
+    PackedColumns<Real> columns;
+  };
+
+  template <class Real>
   class Batch;
 
   void slice(std::size_t points, std::span<const Machine> machines);
 
-  template <class Real>
-  void evaluate_in(const DataView& x, Run& run, const BatchConsumer& use) const;
+  [[nodiscard]] std::vector<std::size_t> doubtful_rows(const DataView& x, const ValueBatch& batch) const;
+  [[nodiscard]] std::size_t batch_rows(std::size_t rows, std::size_t threads) const;
 
   /// The points as the columns of a block, packed on first use.
   template <class Real>
@@ -48,13 +55,16 @@ class Expansion {
   KernelSpace space_;
   bool is_precomputed_ = false;
   std::span<const Index> precomputed_columns_;
-  Precision precision_ = Precision::float64;
+  /// Whether float32 gives the values themselves.
+  bool trusts_float32_ = false;
+  /// If positive, float32 gives the sign of any larger value, for a query no longer than largest_square_.
+  double sign_margin_ = 0;
+  double largest_square_ = std::numeric_limits<double>::infinity();
   std::size_t point_count_ = 0;
   std::vector<double> biases_;
   std::vector<std::vector<Slice>> slices_of_group_;
   RowWeights terms_;  ///< Rows count from the start of their group.
-  mutable std::once_flag once_;
-  mutable std::tuple<PackedColumns<float>, PackedColumns<double>> columns_;
+  mutable std::tuple<Packed<float>, Packed<double>> packed_;
 };
 
 }  // namespace swarmsvm

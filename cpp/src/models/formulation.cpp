@@ -29,12 +29,12 @@ void Formulation::pose(const MachineData& data, const SvmOptions& options) {
   task_ = task;
   const bool regresses = task == SvmTask::regression;
   const bool is_c_classifier = task == SvmTask::classification && !options.nu;
-  const double c = regresses || is_c_classifier ? std::min(options.c, kLargestBound) : 1;
+  c_ = regresses || is_c_classifier ? std::min(options.c, kLargestBound) : 1;
   Dual& dual = problem_.dual;
   dual.resize(points.size());
   problem_.target.resize(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const double bound = c * costs[points[i]];
+    const double bound = c_ * costs[points[i]];
     const double label = i < positives ? 1 : -1;
     problem_.target[i] = regresses ? targets[points[i]] : label * static_cast<double>(is_c_classifier);
     dual.lower[i] = i < positives ? 0 : -bound;

@@ -55,6 +55,8 @@ class Formulation {
   /// What the solution was divided by: the margin of the nu classifier, and else 1.
   [[nodiscard]] double margin() const { return margin_; }
 
+  [[nodiscard]] double bound_per_cost() const { return c_ / margin_; }
+
   /// The typical error of the machine's values if kernel values are rounded to float32.
   [[nodiscard]] double float32_error(const KernelSpace& space) const {
     return space.rounding_error<float>(machine_.terms.rows, machine_.terms.weights, problem_.norm() / margin_);
@@ -68,6 +70,7 @@ class Formulation {
   DualProblem problem_;
   DualSolver solver_;
   Machine machine_;
+  double c_ = 1;
   double margin_ = 1;
 };
 

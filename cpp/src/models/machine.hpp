@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "kernels/kernel_rows.hpp"
@@ -18,13 +19,16 @@ struct Machine {
 struct ValueBatch {
   std::size_t first_row;
   std::size_t rows;
-  const double* values;
+  double* values;
   std::size_t stride;
 
   [[nodiscard]] const double* of_machine(std::size_t machine) const {
     return values + machine * stride;
   }
 };
+
+/// What a caller reads of the values.
+enum class Need : std::uint8_t { values, signs };
 
 /// Gets every row once, in batches, from any of a run's threads.
 using BatchConsumer = std::function<void(const ValueBatch&)>;

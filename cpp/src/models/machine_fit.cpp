@@ -37,7 +37,8 @@ class MachineFitter {
     MachineFit fit;
     fit.outcome = formulation_.solve(kernel_, options, run);
     fit.machine = formulation_.machine();
-    fit.allows_float32 = formulation_.float32_error(space) < options.tolerance / 8;
+    fit.bound_per_cost = formulation_.bound_per_cost();
+    fit.float32_error = formulation_.float32_error(space);
     if (calibrates) fit.sigmoid = calibrate(data, options, run);
     return fit;
   }
@@ -84,14 +85,13 @@ class MachineFitter {
 };
 
 /// Whether computing the whole kernel matrix once is quicker than each pair computing its own rows.
-bool is_worth_sharing(const KernelSpace& space, std::span<const double> sizes) {
+bool is_worth_sharing(const KernelSpace& space, std::size_t rows, std::span<const double> sizes) {
   // A pair touches about this many rows, and computes them one by one at a fraction of the speed.
   const double touched = TUNE(TOUCHED, 250);
   const double slowdown = TUNE(SLOW, 3);
   double separately = 0;
   for (const double size : sizes) separately += size * std::min(size, touched) * slowdown;
-  const auto rows = static_cast<double>(space.size());
-  return sizes.size() > 1 && space.cost() > TUNE(SHARECOST, 40) && space.fits_float32() && separately > rows * rows;
+  return sizes.size() > 1 && space.cost() > TUNE(SHARECOST, 40) && space.fits_float32() && separately > static_cast<double>(rows * rows);
 }
 
 }  // namespace
@@ -108,9 +108,11 @@ std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet
   sizes.reserve(pairs.size());
   for (const auto [a, b] : pairs) sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
   KernelRows<float> whole;
-  const auto whole_bytes = static_cast<double>(sizeof(float) * space.size() * compute::padded(space.size()));
-  if (whole_bytes <= cache_bytes && is_worth_sharing(space, sizes)) {
-    const std::vector<Index> all = all_indices(space.size());
+  // By class, so that a pair reads two runs of each row.
+  std::vector<Index> all;
+  for (const auto& list : rows) all.insert(all.end(), list.begin(), list.end());
+  const auto whole_bytes = static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
+  if (whole_bytes <= cache_bytes && is_worth_sharing(space, all.size(), sizes)) {
     whole.assign(space, all, all, whole_bytes);
     whole.compute_all(run);
     shared.whole = &whole;

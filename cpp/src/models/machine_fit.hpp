@@ -23,7 +23,9 @@ struct MachineFit {
   Machine machine;  ///< Its terms are training rows.
   Sigmoid sigmoid{};
   SolverOutcome outcome;
-  bool allows_float32 = false;
+  /// The largest weight that a row of cost 1 may have.
+  double bound_per_cost = 0;
+  double float32_error = 0;
 };
 
 /// One for each pair of classes, or one in all.

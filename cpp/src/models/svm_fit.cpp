@@ -3,7 +3,7 @@
 
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
-#include "models/machine_fit.hpp"
+#include "models/merged_rows.hpp"
 #include "models/svm_options.hpp"
 #include "models/voting.hpp"
 #include "runtime/checks.hpp"
@@ -121,7 +121,10 @@ std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set,
   Run run(execution);
   KernelSpace space;
   space.assign(x, keeps_origin ? kPlainDot : kernel);
-  std::vector<MachineFit> fits = fit_machines(space, set, options, run);
+  if (space.is_precomputed()) return fit_machines(space, set, options, run);
+  const MergedRows merged(x, set);
+  std::vector<MachineFit> fits = fit_machines(space, merged.set(), options, run);
+  for (MachineFit& fit : fits) merged.spread(fit);
   if (is_linear && !keeps_origin) uncenter(x, space.layout().center, fits);
   return fits;
 }
@@ -138,12 +141,12 @@ SvmModel fit_model(const DataView& x, const TrainingSet& set, const SvmOptions& 
   solution.kernel = resolve_gamma(options.kernel, x.columns(), needs_variance ? overall_variance(x) : 0);
   const std::vector<MachineFit> fits = fit_on_kernel(x, set, solution.kernel, options, execution);
 
-  solution.allows_float32 = true;
+  solution.tolerance = options.tolerance;
   for (const MachineFit& fit : fits) {
     solution.intercepts.push_back(fit.machine.bias);
     solution.iterations.push_back(fit.outcome.steps);
     solution.termination = std::max(solution.termination, fit.outcome.termination);
-    solution.allows_float32 = solution.allows_float32 && fit.allows_float32;
+    solution.float32_error = std::max(solution.float32_error, fit.float32_error);
     if (options.probability && set.task == SvmTask::classification) {
       solution.sigmoid_slopes.push_back(fit.sigmoid.slope);
       solution.sigmoid_offsets.push_back(fit.sigmoid.offset);

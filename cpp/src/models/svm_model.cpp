@@ -16,9 +16,6 @@
 namespace swarmsvm {
 namespace {
 
-/// With fewer support vectors, float32 would save no time worth its digits.
-constexpr std::size_t kMinSupportForFloat32 = 128;
-
 /// Weight vectors with this many values in all are always kept.
 constexpr std::size_t kSmallWeights = std::size_t{1} << 22;
 
@@ -83,11 +80,8 @@ struct SvmModel::State {
       expansion.assign_precomputed(solution.support, machines);
       return;
     }
-    // Only the RBF kernel is bounded for queries of any size.
-    const bool uses_float32 = solution.allows_float32 && solution.kernel.type == KernelType::rbf &&
-                              solution.support.size() >= kMinSupportForFloat32;
     expansion.assign(solution.support_view(), is_linear ? kPlainDot : solution.kernel, machines,
-                     uses_float32 ? Precision::float32 : Precision::float64);
+                     solution.float32_error, solution.tolerance);
   }
 
   [[nodiscard]] RowWeights terms_of(std::size_t machine) const {
@@ -117,7 +111,7 @@ struct SvmModel::State {
   /// Fills a matrix of `width` values per row of x, through fill(batch, its part of the matrix).
   template <class T, class Fill>
   std::vector<T> map_batches(const DataView& x, std::size_t width, const Execution& execution,
-                             Fill fill) const {
+                             Fill fill, Need need = Need::values) const {
     require(x.columns() == solution.features, "X must have ", solution.features, " features; got ",
             x.columns(), ".");
     require(!x.is_sparse() || solution.kernel.type != KernelType::precomputed, "Sparse precomputed kernels are not supported.");
@@ -130,7 +124,7 @@ struct SvmModel::State {
       fill(batch, std::span(out).subspan(batch.first_row * width, batch.rows * width));
     };
     if (linear.empty()) {
-      expansion.evaluate(x, run, use);
+      expansion.evaluate(x, need, run, use);
     } else {
       linear.evaluate(x, run, use);
     }
@@ -174,7 +168,7 @@ std::vector<Index> SvmModel::predict(const DataView& x, bool break_ties,
                                      const Execution& execution) const {
   const State& s = *state_;
   s.require_classes();
-  return s.map_batches<Index>(x, 1, execution, [&](const ValueBatch& batch, std::span<Index> out) {
+  const auto choose = [&](const ValueBatch& batch, std::span<Index> out) {
     if (s.has_probabilities()) {
       s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
         out[row] = s.solution.classes[static_cast<std::size_t>(std::ranges::max_element(p) - p.begin())];
@@ -185,7 +179,9 @@ std::vector<Index> SvmModel::predict(const DataView& x, bool break_ties,
     for (std::size_t row = 0; row < batch.rows; ++row) {
       out[row] = s.solution.classes[ballot.winner(row, break_ties)];
     }
-  });
+  };
+  const bool reads_values = s.has_probabilities() || (break_ties && s.classes() > 2);
+  return s.map_batches<Index>(x, 1, execution, choose, reads_values ? Need::values : Need::signs);
 }
 
 std::vector<double> SvmModel::decision_values(const DataView& x, const Execution& execution) const {

@@ -108,9 +108,7 @@ class SvmEvaluator final : public Evaluator {
       context_.task = SvmTask::regression;
       context_.classes = 2;
       context_.labels.assign(data.x.rows, 0);
-      DistinctRows distinct;
-      distinct.assign({data.targets.data(), data.x.rows, 1}, all_indices(1), context_.labels);
-      context_.outcomes = distinct.of_rows();
+      context_.outcomes = label_targets(data.targets);
       return;
     }
     require(data.targets.empty(), "A classification metric needs labels and no targets.");

@@ -69,6 +69,8 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
     if (level.chosen.empty()) {
       auto steps = static_cast<std::int64_t>(TUNE(BATCH, 3) * dual.size() + TUNE(BATCH0, 400));
       if (options_.max_steps >= 0) steps = std::min(steps, options_.max_steps - steps_);
+      if (TUNE(PREP, 1) && dual.size() > TUNE(PREPN, 200)) { list_free(dual, free_rows_);
+      kernel.prepare(free_rows_, *run_); }
       level.beta_before = dual.beta;
       steps_ += smo_.improve(kernel, dual, std::max(0.95 * goal, kSmoDigits * gap), steps, *run_);
       level.moves.assign(dual.size(), std::identity{}, [&](Index i) { return level.beta_before[i] - dual.beta[i]; });

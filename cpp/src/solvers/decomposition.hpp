@@ -55,6 +55,7 @@ class Decomposition {
   std::int64_t steps_ = 0;
   std::int64_t stall_at_ = 0;
   std::deque<Level> levels_;
+  std::vector<Index> free_rows_;
   WorkingSetChooser chooser_;
   Smo<Real> smo_;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/eigen_views.hpp"
+#include "solvers/tune.hpp"
 
 
 namespace swarmsvm {
@@ -52,7 +53,7 @@ void Newton<Real>::attach(KernelRows<Real>& kernel, const Dual& dual) {
 
 template <class Real>
 double Newton<Real>::update_cost() const {
-  return pending_ * (0.15 * free_ * free_ + 4 * free_ + 100);
+  return pending_ * (0.15 * free_ * free_ * (1 + free_ * TUNE(NBIG, 0)) + 4 * free_ + 100);
 }
 
 template <class Real>
@@ -64,7 +65,7 @@ template <class Real>
 double Newton<Real>::cost() const {
   if (free_ < 3 || free_ > static_cast<double>(capacity_)) return std::numeric_limits<double>::infinity();
   const auto rows = static_cast<double>(dual_->size());
-  return std::min(update_cost(), rebuild_cost()) + (0.07 * free_ + 3) * rows + 500;
+  return TUNE(NPAT, 1) * std::min(update_cost(), rebuild_cost()) + (0.07 * free_ + 3) * rows + 500;
 }
 
 template <class Real>

@@ -56,42 +56,48 @@ double WorkingSetChooser::mark_worst(const Dual& dual, bool rising, std::size_t 
   return threshold < std::numeric_limits<double>::max() ? sign * threshold : otherwise;
 }
 
+/// Marks the free rows, which every move disturbs. If they are too many, it marks some of those in the
+/// last working set: they let the new rows take long steps. Returns how many it marked.
+std::size_t WorkingSetChooser::mark_free(const Dual& dual, std::size_t free, std::size_t turn) {
+  is_chosen_.assign(dual.size(), 0);
+  const std::size_t most = TUNE(KEEP, 600);
+  if (free <= TUNE(MAXFREE, 600)) {
+    for (std::size_t i = 0; i < dual.size(); ++i) is_chosen_[i] = dual.is_free(i);
+    return free;
+  }
+  if (recent_.size() > most) {
+    const auto scrambled = [turn](Index i) { return (i + turn) * 2654435761U % 1000003; };
+    std::ranges::nth_element(recent_, recent_.begin() + most, {}, scrambled);
+    recent_.resize(most);
+  }
+  for (const Index i : recent_) is_chosen_[i] = 1;
+  return recent_.size();
+}
+
 double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrinks, std::size_t turn,
                                  std::vector<Index>& chosen) {
   const std::size_t size = dual.size();
   recent_.clear();
-  for (const Index i : chosen) if (dual.is_free(i)) recent_.push_back(i);
+  std::ranges::copy_if(chosen, std::back_inserter(recent_), [&](Index i) { return dual.is_free(i); });
   const std::size_t free = list_movable(dual, extremes, chosen);
   if (shrinks && size > TUNE(MINSHRINK, 64) && chosen.size() <= size * TUNE(SHRINK, 0.5)) return TUNE(REDUCE2, 0.1) * extremes.gap();
 
-  // The free rows, which every move disturbs; the worst violators in each direction; and an even
-  // sample of the other movable rows, as the worst tend to be alike and to offer each other no partner.
-  const bool keeps_free = free <= TUNE(MAXFREE, 1400);
-  const auto fresh = static_cast<std::size_t>(keeps_free ? std::clamp(TUNE(NEWN, 0.05) * size, TUNE(NEWROWS, 192), 512.0) + TUNE(NEWFRAC, 0.2) * free : TUNE(NEWROWS2, 512));
+  const auto fresh = static_cast<std::size_t>(std::clamp(TUNE(NEWN, 0.05) * size, TUNE(NEWROWS, 192), TUNE(NEWMAX, 512)) + TUNE(NEWFRAC, 0.2) * std::min<double>(free, TUNE(FRCAP, 600)));
   if (needs_whole_block(size) && size <= std::max(TUNE(DIRECT2, 700) + TUNE(DIRECTF, 1) * free, 1.2 * (fresh + free))) {
     chosen.clear();
     return 0;
   }
-  is_chosen_.assign(size, 0);
-  if (!keeps_free) {
-    const std::size_t most = TUNE(KEEP, 0);
-    const auto room = [&](Index i) { return std::min(dual.beta[i] - dual.lower[i], dual.upper[i] - dual.beta[i]); };
-    if (recent_.size() > most) {
-      if (TUNE(BYROOM,0)) std::ranges::nth_element(recent_, recent_.begin() + most, std::greater{}, room);
-      else std::ranges::nth_element(recent_, recent_.begin() + most, std::greater{}, [&](Index i) { return (i + turn) * 2654435761U % 1000003; });
-      recent_.resize(most);
-    }
-    for (const Index i : recent_) is_chosen_[i] = 1;
-  }
+  mark_free(dual, free, turn);
+  // Then the worst violators in each direction, and an even sample of the other movable rows, as the
+  // worst tend to be alike and to offer each other no partner.
   candidates_.resize(chosen.size());
   std::size_t count = 0;
   for (const Index i : chosen) {
-    is_chosen_[i] |= keeps_free & dual.is_free(i);
     candidates_[count] = i;
     count += 1U - is_chosen_[i];
   }
   candidates_.resize(count);
-  const auto spread = static_cast<std::size_t>((keeps_free ? TUNE(SPREAD, 0.3) : TUNE(SPREAD2, 0.3)) * fresh) + 1;
+  const auto spread = static_cast<std::size_t>(TUNE(SPREAD, 0.3) * fresh) + 1;
   const std::size_t stride = count / spread + 1;
   for (std::size_t k = turn % stride; k < count; k += stride) is_chosen_[candidates_[k]] = 1;
   const double middle = (extremes.top + extremes.bottom) / 2;
@@ -102,7 +108,7 @@ double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrin
     count += is_chosen_[i];
   }
   chosen.resize(count);
-  return std::clamp(TUNE(REDUCE3, 0.3) * gap_left_out, TUNE(REDUCE4, 0.01) * extremes.gap(), (keeps_free ? TUNE(REDUCE, 0.2) : TUNE(REDUCE5, 0.2)) * extremes.gap());
+  return std::clamp(TUNE(REDUCE3, 0.3) * gap_left_out, TUNE(REDUCE4, 0.01) * extremes.gap(), TUNE(REDUCE, 0.2) * extremes.gap());
 }
 
 }  // namespace swarmsvm

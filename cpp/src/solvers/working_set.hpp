@@ -22,6 +22,8 @@ class WorkingSetChooser {
                 std::vector<Index>& chosen);
 
  private:
+  std::size_t mark_free(const Dual& dual, std::size_t free, std::size_t turn);
+
   /// Marks the `count` rows that violate most in one direction, and returns the least one's gradient.
   double mark_worst(const Dual& dual, bool rising, std::size_t count, double otherwise);
 
