@@ -11,7 +11,7 @@ void bind_options(py::module_& module) {
       .value("poly", KernelType::polynomial)
       .value("rbf", KernelType::rbf)
       .value("sigmoid", KernelType::sigmoid)
-.value("precomputed", KernelType::precomputed)
+      .value("precomputed", KernelType::precomputed)
       .finalize();
   py::native_enum<GammaRule>(module, "GammaRule", "enum.Enum")
       .value("scale", GammaRule::scale)
@@ -28,8 +28,8 @@ void bind_options(py::module_& module) {
       .def(py::init<>())
       .def_readwrite("kernel", &SvmOptions::kernel)
       .def_readwrite("c", &SvmOptions::c)
-.def_readwrite("nu", &SvmOptions::nu)
-.def_readwrite("epsilon", &SvmOptions::epsilon)
+      .def_readwrite("nu", &SvmOptions::nu)
+      .def_readwrite("epsilon", &SvmOptions::epsilon)
       .def_readwrite("tolerance", &SvmOptions::tolerance)
       .def_readwrite("max_iterations", &SvmOptions::max_iterations)
       .def_readwrite("shrinking", &SvmOptions::shrinking)
@@ -72,9 +72,15 @@ void bind_svm(py::module_& module) {
   def_scores("decision_values", &SvmModel::decision_values);
   def_scores("class_scores", &SvmModel::class_scores);
   def_scores("probabilities", &SvmModel::probabilities);
-  model.def_property_readonly("gamma", [](const SvmModel& self) { return self.solution().kernel.gamma; })
-      .def_property_readonly("termination", [](const SvmModel& self) { return self.solution().termination; })
-      .def("linear_weights", [](const SvmModel& self, std::size_t machine) { return to_array(self.linear_weights(machine)); })
+  model
+      .def_property_readonly("gamma",
+                             [](const SvmModel& self) { return self.solution().kernel.gamma; })
+      .def_property_readonly("termination",
+                             [](const SvmModel& self) { return self.solution().termination; })
+      .def("linear_weights",
+           [](const SvmModel& self, std::size_t machine) {
+             return to_array(self.linear_weights(machine));
+           })
       .def("predict", [](const SvmModel& self, const py::object& x, bool break_ties, int threads) {
         const Data data(x);
         return to_array(run_released(threads, [&](const Execution& execution) {
@@ -85,17 +91,22 @@ void bind_svm(py::module_& module) {
 
 void bind_fits(py::module_& module) {
   using Weights = std::optional<Array<double>>;
-  const auto def_supervised = [&]<class T>(const char* name, SvmModel (*fit)(const DataView&, std::span<const T>, const SvmOptions&, std::span<const double>, const Execution&)) {
-    module.def(name, [fit](const py::object& x, const Array<T>& y, const SvmOptions& options, const Weights& weights, int threads) {
-      const Data data(x);
-      return run_released(threads, [&](const Execution& execution) {
-        return fit(data.view(), span_of(y), options, span_of(weights), execution);
-      });
-    });
-  };
+  const auto def_supervised =
+      [&]<class T>(const char* name,
+                   SvmModel (*fit)(const DataView&, std::span<const T>, const SvmOptions&,
+                                   std::span<const double>, const Execution&)) {
+        module.def(name, [fit](const py::object& x, const Array<T>& y, const SvmOptions& options,
+                               const Weights& weights, int threads) {
+          const Data data(x);
+          return run_released(threads, [&](const Execution& execution) {
+            return fit(data.view(), span_of(y), options, span_of(weights), execution);
+          });
+        });
+      };
   def_supervised("fit_svc", &fit_svc);
   def_supervised("fit_svr", &fit_svr);
-  module.def("fit_one_class", [](const py::object& x, const SvmOptions& options, const Weights& weights, int threads) {
+  module.def("fit_one_class", [](const py::object& x, const SvmOptions& options,
+                                 const Weights& weights, int threads) {
     const Data data(x);
     return run_released(threads, [&](const Execution& execution) {
       return fit_one_class(data.view(), options, span_of(weights), execution);
@@ -114,7 +125,8 @@ void bind_preprocessing(py::module_& module) {
   py::class_<Standardize>(module, "Standardize").def(py::init<bool, bool, bool>());
   py::class_<ScaleToRange>(module, "ScaleToRange").def(py::init<double, double, bool>());
   py::class_<ScaleByMaximum>(module, "ScaleByMaximum").def(py::init<bool>());
-  py::class_<ScaleByQuantiles>(module, "ScaleByQuantiles").def(py::init<bool, bool, double, double, double>());
+  py::class_<ScaleByQuantiles>(module, "ScaleByQuantiles")
+      .def(py::init<bool, bool, double, double, double>());
   py::class_<Preprocessing>(module, "Preprocessing")
       .def(py::init<>())
       .def_readwrite("categorical", &Preprocessing::categorical)
@@ -125,19 +137,23 @@ void bind_preprocessing(py::module_& module) {
   py::class_<Preprocessor> preprocessor(module, "Preprocessor");
   pickle_as_bytes(preprocessor);
   preprocessor
-      .def_static("fit", [](const Array<double>& x, const Preprocessing& plan) {
-        return run_released(1, [&, view = view_of(x)](const Execution& execution) {
-          return Preprocessor::fit(view, plan, {}, execution);
-        });
-      })
-      .def("transform", [](const Preprocessor& self, const Array<double>& x, int threads) {
-        return to_array(run_released(threads, [&, view = view_of(x)](const Execution& execution) {
-          return self.transform(view, execution);
-        }));
-      })
+      .def_static("fit",
+                  [](const Array<double>& x, const Preprocessing& plan) {
+                    return run_released(1, [&, view = view_of(x)](const Execution& execution) {
+                      return Preprocessor::fit(view, plan, {}, execution);
+                    });
+                  })
+      .def("transform",
+           [](const Preprocessor& self, const Array<double>& x, int threads) {
+             return to_array(
+                 run_released(threads, [&, view = view_of(x)](const Execution& execution) {
+                   return self.transform(view, execution);
+                 }));
+           })
       .def_property_readonly("origins", [](const Preprocessor& self) {
         std::vector<std::pair<Index, int>> origins;
-        for (const OutputColumn& output : self.outputs()) origins.emplace_back(output.source, output.category);
+        for (const OutputColumn& output : self.outputs())
+          origins.emplace_back(output.source, output.category);
         return origins;
       });
 }

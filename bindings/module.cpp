@@ -13,8 +13,9 @@ PYBIND11_MODULE(_core, module) {
       PyErr_SetString(PyExc_MemoryError, error.what());
     }
   });
-  module.def("available_threads", &swarmsvm::available_threads,
-             "The cores that affinity, a container's quota, OMP_NUM_THREADS and threadpoolctl allow.");
+  module.def(
+      "available_threads", &swarmsvm::available_threads,
+      "The cores that affinity, a container's quota, OMP_NUM_THREADS and threadpoolctl allow.");
   module.def("vector_levels", &swarmsvm::vector_levels,
              "The instruction sets that this build and CPU share, narrowest first.");
   module.def("vector_level", &swarmsvm::vector_level, "The instruction set in use.");

@@ -18,16 +18,22 @@ struct OwnedData {
 using Splits = std::vector<std::pair<Array<Index>, Array<Index>>>;
 
 OwnedData own_data(const std::optional<Array<double>>& x, std::pair<std::size_t, std::size_t> shape,
-                   const std::optional<Array<Index>>& labels, const std::optional<Array<double>>& targets, const Splits& splits,
+                   const std::optional<Array<Index>>& labels,
+                   const std::optional<Array<double>>& targets, const Splits& splits,
                    const std::optional<Array<double>>& fit_weights,
                    const std::optional<Array<double>>& score_weights, const Preprocessing& plan) {
   std::vector<Fold> folds;
   for (const auto& [train, test] : splits) {
-    folds.push_back({{train.data(), train.data() + train.size()}, {test.data(), test.data() + test.size()}});
+    folds.push_back(
+        {{train.data(), train.data() + train.size()}, {test.data(), test.data() + test.size()}});
   }
-  return {x, labels, targets, fit_weights, score_weights,
-          {x ? view_of(*x) : MatrixView{nullptr, shape.first, shape.second}, span_of(labels), span_of(targets),
-           std::move(folds), span_of(fit_weights), span_of(score_weights), plan}};
+  return {x,
+          labels,
+          targets,
+          fit_weights,
+          score_weights,
+          {x ? view_of(*x) : MatrixView{nullptr, shape.first, shape.second}, span_of(labels),
+           span_of(targets), std::move(folds), span_of(fit_weights), span_of(score_weights), plan}};
 }
 
 /// The generation as two flat arrays: values and bits.
@@ -42,23 +48,30 @@ py::tuple flatten(std::span<const Proposal> proposals) {
 }
 
 void bind_optimizers(py::module_& module) {
-  py::class_<Coordinate>(module, "Coordinate").def(py::init<double, double, bool, bool, std::vector<double>>());
-  py::class_<Bat>(module, "Bat").def(py::init<std::size_t, double, double, double, double, double, bool>());
-  py::class_<ParticleSwarm>(module, "ParticleSwarm").def(py::init<std::size_t, double, double, double>());
+  py::class_<Coordinate>(module, "Coordinate")
+      .def(py::init<double, double, bool, bool, std::vector<double>>());
+  py::class_<Bat>(module, "Bat")
+      .def(py::init<std::size_t, double, double, double, double, double, bool>());
+  py::class_<ParticleSwarm>(module, "ParticleSwarm")
+      .def(py::init<std::size_t, double, double, double>());
   py::class_<RandomSearch>(module, "RandomSearch").def(py::init<std::size_t>());
   py::class_<GridSearch>(module, "GridSearch").def(py::init<std::size_t>());
   py::class_<Budget>(module, "Budget")
-      .def(py::init<std::optional<std::size_t>, std::optional<double>, std::optional<std::size_t>>());
+      .def(py::init<std::optional<std::size_t>, std::optional<double>,
+                    std::optional<std::size_t>>());
   py::class_<Optimizer>(module, "Optimizer")
-      .def(py::init([](const Method& method, std::vector<Coordinate> coordinates, std::size_t bits, std::uint64_t seed) {
+      .def(py::init([](const Method& method, std::vector<Coordinate> coordinates, std::size_t bits,
+                       std::uint64_t seed) {
         return Optimizer::make(method, {.coordinates = std::move(coordinates), .bits = bits}, seed);
       }))
       .def("ask", [](Optimizer& self) { return flatten(self.ask()); })
       .def("tell", [](Optimizer& self, const Array<double>& losses) { self.tell(span_of(losses)); })
       .def_property_readonly("best_loss", &Optimizer::best_loss)
-      .def_property_readonly("best", [](const Optimizer& self) {
-        return flatten(self.best() ? std::vector<Proposal>{{*self.best()}} : std::vector<Proposal>{});
-      })
+      .def_property_readonly("best",
+                             [](const Optimizer& self) {
+                               return flatten(self.best() ? std::vector<Proposal>{{*self.best()}}
+                                                          : std::vector<Proposal>{});
+                             })
       .def("minimize", [](Optimizer& self, const py::function& objective, const Budget& budget) {
         const auto score = [&](std::span<const Proposal> proposals) {
           return objective(flatten(proposals)).cast<std::vector<double>>();
@@ -77,7 +90,9 @@ py::dict tabulate(const SearchResult& result) {
     table[name] = to_array(std::move(column));
   };
   const auto add_each = [&]<class T>(const char* name, std::vector<T> Trial::* member) {
-    add(name, T{}, [=](const Trial& t, auto& out) { out.insert(out.end(), (t.*member).begin(), (t.*member).end()); });
+    add(name, T{}, [=](const Trial& t, auto& out) {
+      out.insert(out.end(), (t.*member).begin(), (t.*member).end());
+    });
   };
   const auto add_one = [&](const char* name, auto member) {
     add(name, 0.0, [=](const Trial& t, auto& out) { out.push_back(t.*member); });
@@ -110,10 +125,12 @@ std::vector<std::string> list_errors(const SearchResult& result) {
 }
 
 void bind_results(py::module_& module) {
-  py::class_<FoldScore>(module, "FoldScore").def(py::init<double, double, double, bool, std::string>());
+  py::class_<FoldScore>(module, "FoldScore")
+      .def(py::init<double, double, double, bool, std::string>());
   py::class_<Candidate>(module, "Candidate")
       .def_readonly("values", &Candidate::values)
-      .def("mask_of", [](const Candidate& self, std::size_t fold) { return to_array(self.mask_of(fold)); });
+      .def("mask_of",
+           [](const Candidate& self, std::size_t fold) { return to_array(self.mask_of(fold)); });
   py::class_<Trial>(module, "Trial")
       .def_readonly("values", &Trial::values)
       .def_readonly("support", &Trial::support)
@@ -145,14 +162,14 @@ void bind_settings(py::module_& module) {
       .value("f1_weighted", Metric::f1_weighted)
       .value("roc_auc", Metric::roc_auc)
       .value("matthews_corrcoef", Metric::mcc)
-.value("r2", Metric::r2)
-.value("neg_mean_squared_error", Metric::negative_squared_error)
-.value("neg_mean_absolute_error", Metric::negative_absolute_error)
+      .value("r2", Metric::r2)
+      .value("neg_mean_squared_error", Metric::negative_squared_error)
+      .value("neg_mean_absolute_error", Metric::negative_absolute_error)
       .finalize();
   py::native_enum<SvmParameter>(module, "SvmParameter", "enum.Enum")
       .value("C", SvmParameter::c)
-.value("nu", SvmParameter::nu)
-.value("epsilon", SvmParameter::epsilon)
+      .value("nu", SvmParameter::nu)
+      .value("epsilon", SvmParameter::epsilon)
       .value("gamma", SvmParameter::gamma)
       .value("kernel", SvmParameter::kernel)
       .value("degree", SvmParameter::degree)
@@ -165,7 +182,8 @@ void bind_settings(py::module_& module) {
       .value("all", SvmParameter::all)
       .finalize();
   py::class_<SvmAxis>(module, "SvmAxis").def(py::init<SvmParameter, std::vector<SvmOptions>>());
-  py::class_<SvmSearch>(module, "SvmSearch").def(py::init<SvmOptions, std::vector<SvmAxis>, Metric, Index, double>());
+  py::class_<SvmSearch>(module, "SvmSearch")
+      .def(py::init<SvmOptions, std::vector<SvmAxis>, Metric, Index, double>());
   py::class_<OwnedData>(module, "SearchData").def(py::init(&own_data));
   using Callback = std::function<bool(std::size_t, Generation, Trial)>;
   py::class_<SearchOptions>(module, "SearchOptions")
@@ -184,7 +202,8 @@ void bind_settings(py::module_& module) {
       .def_readwrite("progress", &SearchOptions::progress)
       .def("set_callback", [](SearchOptions& self, const Callback& callback) {
         self.callback = [callback](const SearchResult& result) {
-          return callback(result.history.size(), result.history.back(), result.trials[result.best_trial]);
+          return callback(result.history.size(), result.history.back(),
+                          result.trials[result.best_trial]);
         };
       });
 }
@@ -195,12 +214,14 @@ void bind_search(py::module_& module) {
   bind_optimizers(module);
   bind_results(module);
   bind_settings(module);
-  module.def("search_svm", [](const SvmSearch& model, const OwnedData& owned, const SearchOptions& options, int threads) {
+  module.def("search_svm", [](const SvmSearch& model, const OwnedData& owned,
+                              const SearchOptions& options, int threads) {
     return run_released(threads, [&](const Execution& execution) {
       return search_svm(owned.data, model, options, execution);
     });
   });
-  module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned, const SearchOptions& options, int threads) {
+  module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned,
+                               const SearchOptions& options, int threads) {
     return run_released(threads, [&](const Execution& execution) {
       return search_with(scorer, owned.data, options, execution);
     });

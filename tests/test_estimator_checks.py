@@ -4,10 +4,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from swarmsvm import (
     SVC,
     SVR,
+    ColumnSelector,
     NuSVC,
     NuSVR,
     OneClassSVM,
-    ColumnSelector,
     SwarmSearchCV,
     TableEncoder,
 )

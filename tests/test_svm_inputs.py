@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_score
 
 import swarmsvm
 from swarmsvm import SVC
-from tests.reference import kkt_gap, noisy_data
+from tests.reference import kernel_matrix, kkt_gap, multipliers, noisy_data
 
 NAMES = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM"]
 
@@ -136,3 +136,63 @@ def test_sharing_kernel_values_between_pairs_changes_nothing():
     X, y = noisy_data(900, 60, 6)
     shared, apart = (SVC(cache_size=size).fit(X, y) for size in (200, 0.1))
     assert_array_equal(shared.dual_coef_, apart.dual_coef_)
+
+
+def indicators(rows, numeric):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.random((rows, numeric)), rng.random((rows, 70)) < np.linspace(0.01, 0.9, 70) ** 3]
+    return X, X @ rng.normal(size=X.shape[1]) + rng.normal(size=rows) > 0
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+@pytest.mark.parametrize("numeric", [0, 3, 30])
+def test_indicator_columns_and_queries_that_are_not_indicators(convert, kernel, numeric, level):
+    X, y = indicators(900, numeric)
+    model = SVC(kernel=kernel).fit(convert(X), y)
+    assert kkt_gap(model, X, y, 1) < 1.1e-3
+    queries = X[:45].copy()
+    queries[40, -3:], queries[41] = (0.5, -2, 7), 1
+    expected = kernel_matrix(model, queries, X) @ multipliers(model, len(X)) + model.intercept_
+    values = model.decision_function(convert(queries))
+    assert_allclose(values, expected, atol=1e-4)
+    for rows in (slice(40), slice(2), slice(40, 41)):
+        assert_array_equal(model.decision_function(convert(queries[rows])), values[rows])
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_matrix])
+def test_equal_rows_keep_their_own_bounds(name, convert):
+    rng = np.random.default_rng(0)
+    X, weights = rng.integers(0, 3, (400, 3)).astype(float), rng.choice([0.3, 1, 1.7], 400)
+    y = (X.sum(axis=1) + rng.integers(0, 3, 400) > 4).astype(int)
+    weights /= weights.mean()
+    ours, theirs = (
+        getattr(module, name)(tol=1e-8).fit(convert(X), y, sample_weight=weights)
+        for module in (swarmsvm, svm)
+    )
+    assert_allclose(values_of(ours, X), values_of(theirs, X), atol=1e-4)
+    sizes = [np.abs(multipliers(model, 400) / weights).max() for model in (ours, theirs)]
+    assert sizes[0] == pytest.approx(sizes[1], rel=1e-3)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_labels_follow_the_exact_values_right_up_to_the_boundary(kernel, level):
+    X, y = noisy_data(1500)
+    model = SVC(C=300, kernel=kernel, gamma=1).fit(X, y)
+    sides = model.predict(X)
+    low, high = X[sides == 0][:50], X[sides == 1][:50]
+    for _ in range(30):
+        middle = (low + high) / 2
+        is_high = model.decision_function(middle)[:, None] > 0
+        low, high = np.where(is_high, low, middle), np.where(is_high, middle, high)
+    queries = np.random.default_rng(0).permutation(np.vstack([low, high, 1e9 * low, X]))
+    for rows in (queries, low, high[:1]):
+        assert_array_equal(model.predict(rows), model.decision_function(rows) > 0)
+
+
+def test_a_cache_that_overflows_changes_nothing():
+    X, y = noisy_data(4000, 40)
+    small, large = (SVC(C=30, cache_size=size).fit(X, y) for size in (4, 500))
+    assert_array_equal(small.dual_coef_, large.dual_coef_)
+    assert kkt_gap(small, X, y, 30) < 1.1e-3

@@ -11,10 +11,10 @@ __version__ = "0.1.0"
 __all__ = [
     "SVC",
     "SVR",
+    "ColumnSelector",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
-    "ColumnSelector",
     "SwarmSearchCV",
     "TableEncoder",
     "available_threads",

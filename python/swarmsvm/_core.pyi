@@ -36,7 +36,9 @@ class Termination(Enum):
     stalled = ...
 
 class Kernel:
-    def __init__(self, type: KernelType, rule: GammaRule, gamma: float, degree: int, coef0: float, /) -> None: ...
+    def __init__(
+        self, type: KernelType, rule: GammaRule, gamma: float, degree: int, coef0: float, /
+    ) -> None: ...
 
 class SvmOptions:
     kernel: Kernel
@@ -76,9 +78,15 @@ class SvmModel:
     def probabilities(self, x: _Data, threads: int, /) -> _Floats: ...
     def linear_weights(self, machine: int, /) -> _Floats: ...
 
-def fit_svc(x: _Data, labels: ArrayLike, options: SvmOptions, weights: _Floats | None, threads: int, /) -> SvmModel: ...
-def fit_svr(x: _Data, targets: ArrayLike, options: SvmOptions, weights: _Floats | None, threads: int, /) -> SvmModel: ...
-def fit_one_class(x: _Data, options: SvmOptions, weights: _Floats | None, threads: int, /) -> SvmModel: ...
+def fit_svc(
+    x: _Data, labels: ArrayLike, options: SvmOptions, weights: _Floats | None, threads: int, /
+) -> SvmModel: ...
+def fit_svr(
+    x: _Data, targets: ArrayLike, options: SvmOptions, weights: _Floats | None, threads: int, /
+) -> SvmModel: ...
+def fit_one_class(
+    x: _Data, options: SvmOptions, weights: _Floats | None, threads: int, /
+) -> SvmModel: ...
 
 class ImputeStrategy(Enum):
     mean = ...
@@ -99,7 +107,9 @@ class ScaleByMaximum:
     def __init__(self, clips: bool, /) -> None: ...
 
 class ScaleByQuantiles:
-    def __init__(self, centers: bool, scales: bool, low: float, high: float, distance: float, /) -> None: ...
+    def __init__(
+        self, centers: bool, scales: bool, low: float, high: float, distance: float, /
+    ) -> None: ...
 
 class Preprocessing:
     categorical: list[int]
@@ -116,13 +126,27 @@ class Preprocessor:
     def transform(self, x: _Floats, threads: int, /) -> _Floats: ...
 
 class Coordinate:
-    def __init__(self, low: float, high: float, is_log: bool, is_integer: bool, quantiles: list[float], /) -> None: ...
+    def __init__(
+        self, low: float, high: float, is_log: bool, is_integer: bool, quantiles: list[float], /
+    ) -> None: ...
 
 class Bat:
-    def __init__(self, population: int, min_frequency: float, max_frequency: float, loudness_decay: float, pulse_growth: float, walk: float, as_printed: bool, /) -> None: ...
+    def __init__(
+        self,
+        population: int,
+        min_frequency: float,
+        max_frequency: float,
+        loudness_decay: float,
+        pulse_growth: float,
+        walk: float,
+        as_printed: bool,
+        /,
+    ) -> None: ...
 
 class ParticleSwarm:
-    def __init__(self, population: int, inertia: float, cognitive: float, social: float, /) -> None: ...
+    def __init__(
+        self, population: int, inertia: float, cognitive: float, social: float, /
+    ) -> None: ...
 
 class RandomSearch:
     def __init__(self, population: int, /) -> None: ...
@@ -131,18 +155,26 @@ class GridSearch:
     def __init__(self, resolution: int, /) -> None: ...
 
 class Budget:
-    def __init__(self, evaluations: int | None, seconds: float | None, patience: int | None, /) -> None: ...
+    def __init__(
+        self, evaluations: int | None, seconds: float | None, patience: int | None, /
+    ) -> None: ...
 
 class Optimizer:
     best: _Points
     best_loss: float
-    def __init__(self, method: _Method, coordinates: list[Coordinate], bits: int, seed: int, /) -> None: ...
+    def __init__(
+        self, method: _Method, coordinates: list[Coordinate], bits: int, seed: int, /
+    ) -> None: ...
     def ask(self) -> _Points: ...
     def tell(self, losses: _Floats, /) -> None: ...
-    def minimize(self, objective: Callable[[_Points], list[float]], budget: Budget, /) -> tuple[int, _Floats]: ...
+    def minimize(
+        self, objective: Callable[[_Points], list[float]], budget: Budget, /
+    ) -> tuple[int, _Floats]: ...
 
 class FoldScore:
-    def __init__(self, score: float, fit_seconds: float, score_seconds: float, converged: bool, error: str, /) -> None: ...
+    def __init__(
+        self, score: float, fit_seconds: float, score_seconds: float, converged: bool, error: str, /
+    ) -> None: ...
 
 class Candidate:
     values: list[float]
@@ -202,10 +234,29 @@ class SvmAxis:
     def __init__(self, parameter: SvmParameter, choices: list[SvmOptions], /) -> None: ...
 
 class SvmSearch:
-    def __init__(self, base: SvmOptions, axes: list[SvmAxis], metric: Metric, positive_class: int, megabytes: float, /) -> None: ...
+    def __init__(
+        self,
+        base: SvmOptions,
+        axes: list[SvmAxis],
+        metric: Metric,
+        positive_class: int,
+        megabytes: float,
+        /,
+    ) -> None: ...
 
 class SearchData:
-    def __init__(self, x: _Floats | None, shape: tuple[int, int], labels: ArrayLike | None, targets: ArrayLike | None, splits: Sequence[tuple[ArrayLike, ArrayLike]], fit_weights: _Floats | None, score_weights: _Floats | None, plan: Preprocessing, /) -> None: ...
+    def __init__(
+        self,
+        x: _Floats | None,
+        shape: tuple[int, int],
+        labels: ArrayLike | None,
+        targets: ArrayLike | None,
+        splits: Sequence[tuple[ArrayLike, ArrayLike]],
+        fit_weights: _Floats | None,
+        score_weights: _Floats | None,
+        plan: Preprocessing,
+        /,
+    ) -> None: ...
 
 class SearchOptions:
     coordinates: list[Coordinate]
@@ -222,5 +273,13 @@ class SearchOptions:
     progress: Callable[[float, int | None], None] | None
     def set_callback(self, callback: Callable[[int, Generation, Trial], bool], /) -> None: ...
 
-def search_svm(model: SvmSearch, data: SearchData, options: SearchOptions, threads: int, /) -> SearchResult: ...
-def search_with(scorer: Callable[[list[Candidate]], list[list[FoldScore]]], data: SearchData, options: SearchOptions, threads: int, /) -> SearchResult: ...
+def search_svm(
+    model: SvmSearch, data: SearchData, options: SearchOptions, threads: int, /
+) -> SearchResult: ...
+def search_with(
+    scorer: Callable[[list[Candidate]], list[list[FoldScore]]],
+    data: SearchData,
+    options: SearchOptions,
+    threads: int,
+    /,
+) -> SearchResult: ...

@@ -10,10 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from swarmsvm import _checks
-from swarmsvm.svm import SVC
 from swarmsvm.optimize import PSO, Bat, Optimizer, Real
 from swarmsvm.search import SwarmSearchCV
 from swarmsvm.search._space import GammaRange
+from swarmsvm.svm import SVC
 
 __all__ = ["ba_svm", "pso_svm"]
 

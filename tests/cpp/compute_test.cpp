@@ -45,11 +45,13 @@ std::vector<Real*> rows_of(std::vector<Real>& values, std::size_t count) {
 template <class Real>
 double plain_value(Formula formula, const Real* x, const Real* z, std::size_t features) {
   const auto of = [&](const Kernel& kernel) {
-    return samples::kernel_value(kernel, std::vector<double>(x, x + features), std::vector<double>(z, z + features));
+    return samples::kernel_value(kernel, std::vector<double>(x, x + features),
+                                 std::vector<double>(z, z + features));
   };
   if (formula == Formula::gaussian) return of({KernelType::rbf, GammaRule::given, std::log(2.0)});
   if (formula == Formula::dot) return of({KernelType::linear});
-  return of({formula == Formula::sigmoid ? KernelType::sigmoid : KernelType::polynomial, GammaRule::given, 1, 3, 0.5});
+  return of({formula == Formula::sigmoid ? KernelType::sigmoid : KernelType::polynomial,
+             GammaRule::given, 1, 3, 0.5});
 }
 
 template <class Real>
@@ -60,13 +62,17 @@ void check_tiles(const Routines<Real>& routines, double tolerance) {
   for (const std::size_t columns : {1U, 15U, 16U, 17U, 63U, 100U, 257U}) {
     const auto points = random_values<Real>(columns * features, 2);
     std::vector<Real> panels(panel_size(columns, features));
-    fill_panels(columns, features, panels.data(), [&](std::size_t c, std::size_t f) { return points[c * features + f]; });
-    for (const Formula formula : {Formula::gaussian, Formula::dot, Formula::polynomial, Formula::sigmoid}) {
+    fill_panels(columns, features, panels.data(),
+                [&](std::size_t c, std::size_t f) { return points[c * features + f]; });
+    for (const Formula formula :
+         {Formula::gaussian, Formula::dot, Formula::polynomial, Formula::sigmoid}) {
       std::vector<Real> values(count * padded(columns));
       const auto out = rows_of(values, count);
-      routines.tile({formula, 3, 0.5}, rows_of(sources, count).data(), count, {panels.data(), features, columns}, false, out.data());
+      routines.tile({formula, 3, 0.5}, rows_of(sources, count).data(), count,
+                    {panels.data(), features, columns}, false, out.data());
       for (std::size_t k = 0; k < count * columns; ++k) {
-        const double expected = plain_value(formula, &sources[k / columns * features], &points[k % columns * features], features);
+        const double expected = plain_value(formula, &sources[k / columns * features],
+                                            &points[k % columns * features], features);
         ASSERT_NEAR(out[k / columns][k % columns], expected, tolerance * (1 + std::abs(expected)));
       }
     }
@@ -76,6 +82,35 @@ void check_tiles(const Routines<Real>& routines, double tolerance) {
 TEST_P(Level, TilesMatchTheFormulas) {
   check_tiles(level().float32, 2e-6);
   check_tiles(level().float64, 1e-14);
+}
+
+TEST_P(Level, BinaryAndSparseProductsCountTheMatches) {
+  constexpr std::size_t features = 9;
+  constexpr std::size_t columns = 200;
+  const auto bit = [](std::size_t c, std::size_t f) {
+    return static_cast<std::uint32_t>(c * 37 >> f) & 1U;
+  };
+  std::vector<float> panels(panel_size(columns, features));
+  fill_panels(columns, features, panels.data(),
+              [&](std::size_t c, std::size_t f) { return static_cast<float>(bit(c, f)); });
+  std::vector<std::uint32_t> words(padded(columns) / 4 * features);
+  for (std::size_t c = 0; c < columns; ++c) {
+    for (std::size_t f = 0; f < features; ++f) {
+      words[(c / kPadding * features + f) * kBinaryWords + c % kBinaryWords] |=
+          bit(c, f) << (c % kPadding / kBinaryWords * 8);
+    }
+  }
+  const std::vector<std::uint32_t> listed = {0, 3, 8};
+  const std::vector<float> ones(3, 1);
+  const SparseRow<float> source{listed.data(), ones.data(), 3};
+  std::vector<float> values(2 * padded(columns));
+  const auto out = rows_of(values, 2);
+  level().float32.sparse_dots(&source, 1, {panels.data(), features, columns}, 0.3F, out.data());
+  level().float32.binary_dots(&source, 1, {words.data(), features, columns}, 0.3F, &out[1]);
+  for (std::size_t c = 0; c < columns; ++c) {
+    EXPECT_EQ(out[0][c], 0.3F * static_cast<float>(bit(c, 0) + bit(c, 3) + bit(c, 8)));
+    EXPECT_EQ(out[1][c], out[0][c]);
+  }
 }
 
 TEST_P(Level, RowsAreAddedWithTheirWeights) {
@@ -112,12 +147,16 @@ TEST_P(Level, SmoPassesPickTheBestPair) {
     return best;
   };
   const SmoArrays<double> state{gradient.data(), rise.data(), fall.data(), diagonal.data(), size};
-  const auto [top, bottom] = level().float64.smo_update(state, 0.25, raised.data(), lowered.data(), 0);
+  const auto [top, bottom] =
+      level().float64.smo_update(state, 0.25, raised.data(), lowered.data(), 0);
   EXPECT_EQ(top, best_by([&](std::size_t i) { return expected[i] + rise[i]; }));
-  EXPECT_NEAR(bottom, expected[best_by([&](std::size_t i) { return -expected[i] - fall[i]; })], 1e-15);
-  EXPECT_EQ(level().float64.smo_partner(state, raised.data(), 2, expected[top], 1e-12), best_by([&](std::size_t i) {
-    return std::pow(std::max(expected[top] - expected[i] - fall[i], 0.0), 2) / (4 - 2 * raised[i]);
-  }));
+  EXPECT_NEAR(bottom, expected[best_by([&](std::size_t i) { return -expected[i] - fall[i]; })],
+              1e-15);
+  EXPECT_EQ(level().float64.smo_partner(state, raised.data(), 2, expected[top], 1e-12),
+            best_by([&](std::size_t i) {
+              return std::pow(std::max(expected[top] - expected[i] - fall[i], 0.0), 2) /
+                     (4 - 2 * raised[i]);
+            }));
 }
 
 std::vector<std::string> all_levels() {
@@ -126,7 +165,8 @@ std::vector<std::string> all_levels() {
   return levels;
 }
 
-INSTANTIATE_TEST_SUITE_P(Compute, Level, testing::ValuesIn(all_levels()), [](const auto& given) { return given.param; });
+INSTANTIATE_TEST_SUITE_P(Compute, Level, testing::ValuesIn(all_levels()),
+                         [](const auto& given) { return given.param; });
 
 }  // namespace
 }  // namespace swarmsvm::compute

@@ -15,7 +15,8 @@ std::vector<double> bowl(std::span<const Proposal> proposals) {
   std::vector<double> losses;
   for (const auto& [point, cutoff] : proposals) {
     const auto& x = point.values;
-    losses.push_back(std::pow(x[0] - 0.5, 2) + std::pow(std::log10(x[1]) - 1, 2) + std::abs(x[2] - 3) + static_cast<double>(std::ranges::count(point.bits, 1)));
+    losses.push_back(std::pow(x[0] - 0.5, 2) + std::pow(std::log10(x[1]) - 1, 2) +
+                     std::abs(x[2] - 3) + static_cast<double>(std::ranges::count(point.bits, 1)));
   }
   return losses;
 }
@@ -32,7 +33,8 @@ TEST(Optimize, SwarmsFindTheMinimumOfAMixedSpace) {
 }
 
 TEST(Optimize, AGridTriesEveryCombination) {
-  EXPECT_EQ(minimize(bowl, *Optimizer::make(GridSearch{3}, mixed_space(), 0), {}).evaluations, 3 * 3 * 10 * 16);
+  EXPECT_EQ(minimize(bowl, *Optimizer::make(GridSearch{3}, mixed_space(), 0), {}).evaluations,
+            3 * 3 * 10 * 16);
 }
 
 TEST(Optimize, AReversedRangeThrows) {

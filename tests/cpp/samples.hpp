@@ -38,7 +38,8 @@ struct Circle {
   std::vector<Index> labels;
 };
 
-inline double kernel_value(const Kernel& kernel, std::span<const double> x, std::span<const double> z) {
+inline double kernel_value(const Kernel& kernel, std::span<const double> x,
+                           std::span<const double> z) {
   double dot = 0;
   double distance = 0;
   for (std::size_t f = 0; f < x.size(); ++f) {

@@ -17,21 +17,25 @@ class Search : public testing::Test {
     data_.labels = circle_.labels;
     data_.folds.resize(3);
     for (Index i = 0; i < data_.x.rows; ++i) {
-      for (std::size_t f = 0; f < 3; ++f) (i % 3 == f ? data_.folds[f].test : data_.folds[f].train).push_back(i);
+      for (std::size_t f = 0; f < 3; ++f)
+        (i % 3 == f ? data_.folds[f].test : data_.folds[f].train).push_back(i);
     }
     model_.axes = {{SvmParameter::c}, {SvmParameter::gamma}};
     options_.coordinates = {{0.1, 1000, true}, {0.01, 10, true}};
     options_.budget.max_evaluations = 200;
   }
 
-  [[nodiscard]] SearchResult run(int threads = 0) const { return search_svm(data_, model_, options_, {threads, {}}); }
+  [[nodiscard]] SearchResult run(int threads = 0) const {
+    return search_svm(data_, model_, options_, {threads, {}});
+  }
 
   /// By a separate fit, in which the test rows have no weight.
   [[nodiscard]] double accuracy(const Fold& fold, const SvmOptions& options) const {
     std::vector<double> weights(data_.x.rows);
     for (const Index i : fold.train) weights[i] = 1;
     const auto labels = fit_svc(data_.x, data_.labels, options, weights).predict(data_.x);
-    const auto hits = std::ranges::count_if(fold.test, [&](Index i) { return labels[i] == data_.labels[i]; });
+    const auto hits =
+        std::ranges::count_if(fold.test, [&](Index i) { return labels[i] == data_.labels[i]; });
     return static_cast<double>(hits) / static_cast<double>(fold.test.size());
   }
 
@@ -47,7 +51,8 @@ TEST_F(Search, ScoresAreThoseOfSeparateFits) {
   ASSERT_EQ(result.trials.size(), 9);
   for (const Trial& trial : result.trials) {
     for (std::size_t f = 0; f < data_.folds.size(); ++f) {
-      EXPECT_NEAR(trial.folds[f].score, accuracy(data_.folds[f], model_.options_at(trial.values)), 0.011);
+      EXPECT_NEAR(trial.folds[f].score, accuracy(data_.folds[f], model_.options_at(trial.values)),
+                  0.011);
     }
   }
 }

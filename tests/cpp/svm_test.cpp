@@ -20,7 +20,8 @@ std::vector<double> plain_decision_values(const SvmSolution& solution, MatrixVie
   std::vector<double> values(x.rows, solution.intercepts[0]);
   for (std::size_t i = 0; i < x.rows; ++i) {
     for (std::size_t j = 0; j < solution.support.size(); ++j) {
-      values[i] += solution.coefficients[j] * samples::kernel_value(solution.kernel, x.row(i), x.row(solution.support[j]));
+      values[i] += solution.coefficients[j] *
+                   samples::kernel_value(solution.kernel, x.row(i), x.row(solution.support[j]));
     }
   }
   return values;
@@ -28,7 +29,8 @@ std::vector<double> plain_decision_values(const SvmSolution& solution, MatrixVie
 
 std::vector<double> multipliers(const SvmSolution& solution, std::size_t rows) {
   std::vector<double> values(rows);
-  for (std::size_t j = 0; j < solution.support.size(); ++j) values[solution.support[j]] = solution.coefficients[j];
+  for (std::size_t j = 0; j < solution.support.size(); ++j)
+    values[solution.support[j]] = solution.coefficients[j];
   return values;
 }
 
@@ -58,7 +60,9 @@ TEST_P(EachKernel, AClassifierMeetsTheOptimalityConditions) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Svm, EachKernel, testing::Values(KernelType::linear, KernelType::polynomial, KernelType::rbf));
+INSTANTIATE_TEST_SUITE_P(Svm, EachKernel,
+                         testing::Values(KernelType::linear, KernelType::polynomial,
+                                         KernelType::rbf));
 
 TEST(Svm, ARegressorMeetsTheOptimalityConditions) {
   const Circle data(500, 3);
@@ -84,7 +88,8 @@ TEST(Svm, BadInputThrows) {
   negative_c.c = -1;
   EXPECT_THROW((void)fit_svc(data.x(), data.labels, negative_c), std::invalid_argument);
   EXPECT_THROW((void)fit_svc(data.x(), std::vector<Index>(19)), std::invalid_argument);
-  EXPECT_THROW((void)fit_svc(data.x(), data.labels).predict(Circle(5, 3).x()), std::invalid_argument);
+  EXPECT_THROW((void)fit_svc(data.x(), data.labels).predict(Circle(5, 3).x()),
+               std::invalid_argument);
   data.values[3] = std::numeric_limits<double>::quiet_NaN();
   EXPECT_THROW((void)fit_svc(data.x(), data.labels), std::invalid_argument);
 }

@@ -21,7 +21,8 @@ struct Execution {
 /// OpenMP, and in a child forked after threads were used, where OpenMP would hang.
 [[nodiscard]] int available_threads();
 
-/// The instruction sets that this build and CPU share, narrowest first: "baseline", "avx2", "avx512".
+/// The instruction sets that this build and CPU share, narrowest first: "baseline", "avx2",
+/// "avx512".
 [[nodiscard]] std::vector<std::string> vector_levels();
 
 /// The one in use: the widest, unless the environment variable SWARMSVM_VECTOR_LEVEL names another.

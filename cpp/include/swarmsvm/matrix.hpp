@@ -38,7 +38,9 @@ class DataView {
     const Index* indices;
     std::span<const double> values;
 
-    [[nodiscard]] std::size_t column(std::size_t k) const { return indices != nullptr ? indices[k] : k; }
+    [[nodiscard]] std::size_t column(std::size_t k) const {
+      return indices != nullptr ? indices[k] : k;
+    }
   };
 
   DataView() = default;

@@ -111,7 +111,8 @@ class Optimizer {
 
  private:
   [[nodiscard]] virtual std::vector<Proposal> propose() = 0;
-  /// Gets a loss for every proposal, and the position of a new best point among them if there is one.
+  /// Gets a loss for every proposal, and the position of a new best point among them if there is
+  /// one.
   virtual void learn(std::span<const double> losses, std::optional<std::size_t> new_best) = 0;
 
   std::vector<Proposal> generation_;

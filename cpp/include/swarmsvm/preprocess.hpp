@@ -53,7 +53,8 @@ struct ScaleByQuantiles {
   double distance = 1;
 };
 
-using ColumnStep = std::variant<Impute, Standardize, ScaleToRange, ScaleByMaximum, ScaleByQuantiles>;
+using ColumnStep =
+    std::variant<Impute, Standardize, ScaleToRange, ScaleByMaximum, ScaleByQuantiles>;
 
 struct Preprocessing {
   /// The columns that hold category codes, which count from 0. Each becomes an indicator for every

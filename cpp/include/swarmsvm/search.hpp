@@ -114,7 +114,18 @@ struct SearchOptions {
 };
 
 enum class SvmParameter : std::uint8_t {
-  c, nu, epsilon, gamma, kernel, degree, coef0, tolerance, max_iterations, shrinking, class_weights, break_ties,
+  c,
+  nu,
+  epsilon,
+  gamma,
+  kernel,
+  degree,
+  coef0,
+  tolerance,
+  max_iterations,
+  shrinking,
+  class_weights,
+  break_ties,
   /// Every option at once.
   all,
 };
@@ -145,7 +156,8 @@ struct SvmSearch {
 
 /// Throws std::invalid_argument, with the first reason, if every candidate fails.
 [[nodiscard]] SearchResult search_svm(const SearchData& data, const SvmSearch& model,
-                                      const SearchOptions& options, const Execution& execution = {});
+                                      const SearchOptions& options,
+                                      const Execution& execution = {});
 
 /// What a candidate asks of a model.
 struct Candidate {
@@ -153,14 +165,19 @@ struct Candidate {
   /// One for all folds, or one for each.
   std::vector<Mask> masks;
 
-  [[nodiscard]] const Mask& mask_of(std::size_t fold) const { return masks[masks.size() > 1 ? fold : 0]; }
+  [[nodiscard]] const Mask& mask_of(std::size_t fold) const {
+    return masks[masks.size() > 1 ? fold : 0];
+  }
 };
 
 /// Scores each candidate on each fold.
-using CandidateScorer = std::function<std::vector<std::vector<FoldScore>>(const std::vector<Candidate>&)>;
+using CandidateScorer =
+    std::function<std::vector<std::vector<FoldScore>>(const std::vector<Candidate>&)>;
 
-/// The same search over any model. Only ranked selection reads the values of `data.x` and the labels or targets.
+/// The same search over any model. Only ranked selection reads the values of `data.x` and the
+/// labels or targets.
 [[nodiscard]] SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
-                                       const SearchOptions& options, const Execution& execution = {});
+                                       const SearchOptions& options,
+                                       const Execution& execution = {});
 
 }  // namespace swarmsvm

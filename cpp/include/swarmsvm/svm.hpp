@@ -72,11 +72,13 @@ struct SvmSolution {
   std::vector<double> support_vectors;
   std::vector<std::int64_t> support_row_starts;
   std::vector<Index> support_indices;
-  /// Row-major: classes - 1 by support.size(), as in LIBSVM. A vector of class c has its coefficient
-  /// against class o in row o if o < c, and else in row o - 1. Without classes, one row.
+  /// Row-major: classes - 1 by support.size(), as in LIBSVM. A vector of class c has its
+  /// coefficient against class o in row o if o < c, and else in row o - 1. Without classes, one
+  /// row.
   std::vector<double> coefficients;
   std::vector<double> intercepts;
-  /// Per machine, P(first class) = 1 / (1 + exp(slope * value + offset)); empty without probabilities.
+  /// Per machine, P(first class) = 1 / (1 + exp(slope * value + offset)); empty without
+  /// probabilities.
   std::vector<double> sigmoid_slopes;
   std::vector<double> sigmoid_offsets;
   std::vector<std::int64_t> iterations;
@@ -103,9 +105,10 @@ class SvmModel {
   [[nodiscard]] std::vector<Index> predict(const DataView& x, bool break_ties = false,
                                            const Execution& execution = {}) const;
 
-  /// Rows by machines: the decision values, which in regression are the predictions. With probabilities, the log odds of the two classes.
+  /// Rows by machines: the decision values, which in regression are the predictions. With
+  /// probabilities, the log odds of the two classes.
   [[nodiscard]] std::vector<double> decision_values(const DataView& x,
-                                                const Execution& execution = {}) const;
+                                                    const Execution& execution = {}) const;
 
   /// Rows by classes: votes plus a confidence within 1/3 or, with probabilities, their logarithms.
   [[nodiscard]] std::vector<double> class_scores(const DataView& x,
@@ -127,8 +130,8 @@ class SvmModel {
   std::shared_ptr<const State> state_;
 };
 
-/// Fits a machine for each pair of classes. Labels count from 0. `weights` scale C row by row, and may
-/// be empty; rows of weight zero are left out, and so is a class that has no others.
+/// Fits a machine for each pair of classes. Labels count from 0. `weights` scale C row by row, and
+/// may be empty; rows of weight zero are left out, and so is a class that has no others.
 [[nodiscard]] SvmModel fit_svc(const DataView& x, std::span<const Index> labels,
                                const SvmOptions& options = {}, std::span<const double> weights = {},
                                const Execution& execution = {});
@@ -139,6 +142,7 @@ class SvmModel {
 
 /// The decision value is positive inside the region that holds the data. `nu` defaults to 0.5.
 [[nodiscard]] SvmModel fit_one_class(const DataView& x, const SvmOptions& options = {},
-                                     std::span<const double> weights = {}, const Execution& execution = {});
+                                     std::span<const double> weights = {},
+                                     const Execution& execution = {});
 
 }  // namespace swarmsvm

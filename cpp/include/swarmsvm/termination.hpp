@@ -10,7 +10,8 @@ enum class Termination : std::uint8_t {
   converged,
   /// The caller's limit on iterations was reached.
   iteration_limit,
-  /// Progress stopped, or float64 is too coarse for the tolerance. Unscaled data is the usual cause.
+  /// Progress stopped, or float64 is too coarse for the tolerance. Unscaled data is the usual
+  /// cause.
   stalled,
 };
 

@@ -1,4 +1,5 @@
-// Dense float64 algebra at this build's vector width. The build renames Eigen's namespace per level.
+// Dense float64 algebra at this build's vector width. The build renames Eigen's namespace per
+// level.
 #pragma once
 
 #include <Eigen/Cholesky>
@@ -14,7 +15,8 @@ inline bool invert_factor(double* matrix, const Columns& inverse) {
   const auto size = Eigen::Index(inverse.count);
   Eigen::Map<Eigen::MatrixXd> factor(matrix, size, size);
   if (Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(factor).info() != Eigen::Success) return false;
-  Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>> out(inverse.data, size, size, Eigen::OuterStride<>(Eigen::Index(inverse.stride)));
+  Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>> out(
+      inverse.data, size, size, Eigen::OuterStride<>(Eigen::Index(inverse.stride)));
   out.setIdentity();
   // By blocks of columns, each of which is zero below its end.
   constexpr Eigen::Index block = 96;

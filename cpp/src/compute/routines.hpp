@@ -85,8 +85,8 @@ struct Routines {
                       Real weight, Real* const* out);
 
   /// The same, to the bit, where every value is 0 or 1 and no product is above 255.
-  void (*binary_dots)(const SparseRow<Real>* sources, std::size_t count, const Panels<std::uint32_t>& panels,
-                      Real weight, Real* const* out);
+  void (*binary_dots)(const SparseRow<Real>* sources, std::size_t count,
+                      const Panels<std::uint32_t>& panels, Real weight, Real* const* out);
 
   /// Rounded exactly as sparse_dots rounds a point's product with itself.
   Real (*sum_of_squares)(const Real* values, std::size_t size);

@@ -137,8 +137,8 @@ void add_to(double* sums, Vec<Real> value) {
   }
 }
 
-/// 2^-x for x >= 0, to about one rounding error. Results too small to matter are exactly zero, which
-/// keeps slow subnormal numbers out of everything downstream.
+/// 2^-x for x >= 0, to about one rounding error. Results too small to matter are exactly zero,
+/// which keeps slow subnormal numbers out of everything downstream.
 template <class Real>
 [[gnu::always_inline]] inline Vec<Real> exp2_negative(Vec<Real> x) {
   constexpr bool is_single = sizeof(Real) == 4;

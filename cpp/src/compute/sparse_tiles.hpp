@@ -14,7 +14,8 @@ void sparse_dots(const SparseRow<Real>* sources, std::size_t count, const Panels
   const Panels<Real> panels = given;
   by_vector_runs<Real, 8>(panels.columns, [=]<class Width>(Width, std::size_t column) {
     const Real* lanes[Width::value];
-    for (std::size_t v = 0; v < Width::value; ++v) lanes[v] = lane_of(panels, column + v * kLanes<Real>);
+    for (std::size_t v = 0; v < Width::value; ++v)
+      lanes[v] = lane_of(panels, column + v * kLanes<Real>);
     for (std::size_t r = 0; r < count; ++r) {
       const auto [features, values, size] = sources[r];
       Vec<Real> sums[Width::value] = {};
@@ -27,14 +28,16 @@ void sparse_dots(const SparseRow<Real>* sources, std::size_t count, const Panels
       }
       Real* const row = out[r] + column;
 #pragma GCC unroll 8
-      for (std::size_t v = 0; v < Width::value; ++v) store(row + v * kLanes<Real>, weight * sums[v]);
+      for (std::size_t v = 0; v < Width::value; ++v)
+        store(row + v * kLanes<Real>, weight * sums[v]);
     }
   });
 }
 
 /// Adds the bytes of Width panels side by side.
 template <class Real, std::size_t Width>
-void count_matches(SparseRow<Real> source, const std::uint32_t* panel, std::size_t features, Real weight, Real* out) {
+void count_matches(SparseRow<Real> source, const std::uint32_t* panel, std::size_t features,
+                   Real weight, Real* out) {
   using Words = VectorOf<std::int32_t, kBinaryWords * 4>::Type;
   using Reals = typename VectorOf<Real, kBinaryWords * sizeof(Real)>::Type;
   using Sums = VectorOf<std::uint32_t, sizeof(Words)>::Type;
@@ -43,7 +46,8 @@ void count_matches(SparseRow<Real> source, const std::uint32_t* panel, std::size
 #pragma GCC unroll 8
     for (std::size_t p = 0; p < Width; ++p) {
       Sums bytes;
-      __builtin_memcpy(&bytes, panel + (p * features + source.features[k]) * kBinaryWords, sizeof bytes);
+      __builtin_memcpy(&bytes, panel + (p * features + source.features[k]) * kBinaryWords,
+                       sizeof bytes);
       sums[p] += bytes;
     }
   }
@@ -56,25 +60,30 @@ void count_matches(SparseRow<Real> source, const std::uint32_t* panel, std::size
 }
 
 template <class Real, std::size_t Width = 4>
-void binary_dots_from(std::size_t column, const SparseRow<Real>* sources, std::size_t count, const Panels<std::uint32_t> panels, Real weight, Real* const* out) {
+void binary_dots_from(std::size_t column, const SparseRow<Real>* sources, std::size_t count,
+                      const Panels<std::uint32_t> panels, Real weight, Real* const* out) {
   for (; column + (Width - 1) * kPadding < panels.columns; column += Width * kPadding) {
-    const std::uint32_t* const panel = panels.values + column / kPadding * panels.features * kBinaryWords;
+    const std::uint32_t* const panel =
+        panels.values + column / kPadding * panels.features * kBinaryWords;
     for (std::size_t r = 0; r < count; ++r) {
       count_matches<Real, Width>(sources[r], panel, panels.features, weight, out[r] + column);
     }
   }
-  if constexpr (Width > 1) binary_dots_from<Real, Width / 2>(column, sources, count, panels, weight, out);
+  if constexpr (Width > 1)
+    binary_dots_from<Real, Width / 2>(column, sources, count, panels, weight, out);
 }
 
 template <class Real>
-void binary_dots(const SparseRow<Real>* sources, std::size_t count, const Panels<std::uint32_t>& panels, Real weight, Real* const* out) {
+void binary_dots(const SparseRow<Real>* sources, std::size_t count,
+                 const Panels<std::uint32_t>& panels, Real weight, Real* const* out) {
   binary_dots_from(0, sources, count, panels, weight, out);
 }
 
 template <class Real>
 Real sum_of_squares(const Real* values, std::size_t size) {
   Vec<Real> sum{};
-  for (std::size_t k = 0; k < size; ++k) sum = multiply_add(splat(values[k]), splat(values[k]), sum);
+  for (std::size_t k = 0; k < size; ++k)
+    sum = multiply_add(splat(values[k]), splat(values[k]), sum);
   return sum[0];
 }
 

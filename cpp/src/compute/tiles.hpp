@@ -26,7 +26,8 @@ void by_vector_runs(std::size_t columns, Work work, std::size_t column = 0) {
 /// Keeps Rows x Width vectors in registers while it runs through the features.
 template <class Real, Formula F, std::size_t Rows, std::size_t Width>
 [[gnu::always_inline]] inline void micro_tile(const Real* const* sources, const Panels<Real> panels,
-                                              bool continues, std::size_t column, Real* const* out) {
+                                              bool continues, std::size_t column,
+                                              Real* const* out) {
   const Real* lanes[Width];
   Vec<Real> sums[Rows][Width];
 #pragma GCC unroll 8
@@ -62,7 +63,8 @@ template <class Real, Formula F, std::size_t Rows = 4>
 void tile_of(const Real* const* sources, std::size_t count, const Panels<Real> panels,
              bool continues, Real* const* out) {
   // AVX-512 has twice the registers, and a dot product needs none for differences.
-  constexpr std::size_t width = Rows == 1 ? 6 : (kVectorBytes == 64 ? 4 : (F == Formula::dot ? 3 : 2));
+  constexpr std::size_t width =
+      Rows == 1 ? 6 : (kVectorBytes == 64 ? 4 : (F == Formula::dot ? 3 : 2));
   std::size_t r = 0;
   for (; r + Rows <= count; r += Rows) {
     by_vector_runs<Real, width>(panels.columns, [=]<class Width>(Width, std::size_t column) {
@@ -106,7 +108,8 @@ void map_row(Real* row, std::size_t columns, Function function) {
 
 /// Turns rows of squared distances or dot products into the formula's values.
 template <class Real>
-void finish_rows(const TileFormula& formula, Real* const* rows, std::size_t count, std::size_t columns) {
+void finish_rows(const TileFormula& formula, Real* const* rows, std::size_t count,
+                 std::size_t columns) {
   const auto apply = [=](auto function) {
     for (std::size_t r = 0; r < count; ++r) map_row(rows[r], columns, function);
   };

@@ -47,7 +47,8 @@ class ColumnFitter {
     for (const ColumnStep& step : steps) {
       collect_present();
       // A scaler that sees no value makes every value missing.
-      if (present_.empty() && !std::holds_alternative<Impute>(step)) output_.shift = std::numeric_limits<double>::quiet_NaN();
+      if (present_.empty() && !std::holds_alternative<Impute>(step))
+        output_.shift = std::numeric_limits<double>::quiet_NaN();
       std::visit([this](const auto& s) { fit(s); }, step);
     }
   }
@@ -134,10 +135,11 @@ class ColumnFitter {
   void fit(const ScaleByQuantiles& step) {
     require(0 <= step.low_quantile && step.low_quantile <= step.high_quantile &&
                 step.high_quantile <= 1,
-            "quantile_range must be increasing, from 0 to 100; got (", 100 * step.low_quantile, ", ",
-            100 * step.high_quantile, ").");
+            "quantile_range must be increasing, from 0 to 100; got (", 100 * step.low_quantile,
+            ", ", 100 * step.high_quantile, ").");
     if (present_.empty()) return;
-    const double spread = quantile(present_, step.high_quantile) - quantile(present_, step.low_quantile);
+    const double spread =
+        quantile(present_, step.high_quantile) - quantile(present_, step.low_quantile);
     rescale(step.centers ? quantile(present_, 0.5) : 0,
             step.scales ? step.distance / safe_spread(spread) : 1);
   }
@@ -156,8 +158,8 @@ std::vector<double> kept_categories(std::vector<double> codes, std::size_t limit
   kept.resize(std::min(kept.size(), limit));
   std::ranges::sort(kept);
   for (const double code : kept) {
-    require(code == std::floor(code) && code < 0x1p31, "A category code must be a whole number; got ",
-            code, ".");
+    require(code == std::floor(code) && code < 0x1p31,
+            "A category code must be a whole number; got ", code, ".");
   }
   return kept;
 }
@@ -170,7 +172,8 @@ std::vector<FittedColumn> fit_columns(MatrixView x, const Preprocessing& plan,
   require(plan.max_categories >= 1, "max_categories must be 1 or more; got 0.");
   std::vector<bool> is_categorical(x.columns);
   for (const Index column : plan.categorical) {
-    require(column < x.columns, "A categorical column must be below ", x.columns, "; got ", column, ".");
+    require(column < x.columns, "A categorical column must be below ", x.columns, "; got ", column,
+            ".");
     is_categorical[column] = true;
   }
   std::vector<double> row_weights;
@@ -200,8 +203,8 @@ std::vector<FittedColumn> fit_columns(MatrixView x, const Preprocessing& plan,
   return columns;
 }
 
-void transform_rows(MatrixView x, std::span<const Index> rows, std::span<const OutputColumn> columns,
-                    double* out) {
+void transform_rows(MatrixView x, std::span<const Index> rows,
+                    std::span<const OutputColumn> columns, double* out) {
   for (const Index row : rows) {
     const auto values = x.row(row);
     for (const OutputColumn& column : columns) *out++ = column(values[column.source]);

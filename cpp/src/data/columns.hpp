@@ -21,7 +21,7 @@ struct FittedColumn {
                                                     std::span<const double> weights, Run& run);
 
 /// Writes the chosen rows of x through the columns, row-major.
-void transform_rows(MatrixView x, std::span<const Index> rows, std::span<const OutputColumn> columns,
-                    double* out);
+void transform_rows(MatrixView x, std::span<const Index> rows,
+                    std::span<const OutputColumn> columns, double* out);
 
 }  // namespace swarmsvm

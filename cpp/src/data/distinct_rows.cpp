@@ -29,7 +29,9 @@ void DistinctRows::number(std::span<const Index> labels, Hash hash_of, AreEqual 
   first_rows_.clear();
   of_row_.resize(labels.size());
   for (Index row = 0; row < labels.size(); ++row) {
-    const auto is_equal_to = [&](Index other) { return labels[other] == labels[row] && are_equal(other, row); };
+    const auto is_equal_to = [&](Index other) {
+      return labels[other] == labels[row] && are_equal(other, row);
+    };
     std::size_t slot = mix(0, hash_of(row), labels[row]) >> shift;
     while (table_[slot] != empty && !is_equal_to(first_rows_[table_[slot]])) {
       slot = (slot + 1) & (table_.size() - 1);
@@ -59,20 +61,23 @@ void DistinctRows::assign(const DataView& x, std::span<const Index> labels) {
   const auto hash_of = [&](Index i) {
     const DataView::Row row = x.row(i);
     std::uint64_t hash = 0;
-    for (std::size_t k = 0; k < row.values.size(); ++k) hash = mix(hash, bits_of(row.values[k]), row.column(k));
+    for (std::size_t k = 0; k < row.values.size(); ++k)
+      hash = mix(hash, bits_of(row.values[k]), row.column(k));
     return hash;
   };
   number(labels, hash_of, [&](Index a, Index b) {
     const DataView::Row first = x.row(a);
     const DataView::Row second = x.row(b);
     return std::ranges::equal(first.values, second.values, {}, bits_of, bits_of) &&
-           (!x.is_sparse() || std::equal(first.indices, first.indices + first.values.size(), second.indices));
+           (!x.is_sparse() ||
+            std::equal(first.indices, first.indices + first.values.size(), second.indices));
   });
 }
 
 std::vector<Index> label_targets(std::span<const double> targets) {
   DistinctRows distinct;
-  distinct.assign(MatrixView{targets.data(), targets.size(), 1}, std::vector<Index>(targets.size()));
+  distinct.assign(MatrixView{targets.data(), targets.size(), 1},
+                  std::vector<Index>(targets.size()));
   return distinct.of_rows();
 }
 

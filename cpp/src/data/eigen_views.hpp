@@ -2,8 +2,8 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <type_traits>
 #include <span>
+#include <type_traits>
 
 #include "swarmsvm/matrix.hpp"
 

@@ -25,8 +25,9 @@ double roc_auc(std::span<ScoredRow> rows) {
     negatives += tied[0];
     positives += tied[1];
   }
-  require(positives > 0 && negatives > 0,
-          "ROC AUC is undefined on a test fold with only one class. Use stratified or fewer folds.");
+  require(
+      positives > 0 && negatives > 0,
+      "ROC AUC is undefined on a test fold with only one class. Use stratified or fewer folds.");
   return ordered / (positives * negatives);
 }
 
@@ -41,9 +42,11 @@ double score_regression(Metric metric, std::span<const ScoredRow> rows) {
   if (metric == Metric::negative_absolute_error) {
     return -sum([](const ScoredRow& row) { return std::abs(row.value - row.target); }) / weight;
   }
-  const double error = sum([](const ScoredRow& row) { return std::pow(row.value - row.target, 2); });
+  const double error =
+      sum([](const ScoredRow& row) { return std::pow(row.value - row.target, 2); });
   if (metric == Metric::negative_squared_error) return -error / weight;
-  require(rows.size() >= 2, "R2 is undefined on a test fold of one row. Use fewer folds, or an error as the score.");
+  require(rows.size() >= 2,
+          "R2 is undefined on a test fold of one row. Use fewer folds, or an error as the score.");
   const double mean = sum([](const ScoredRow& row) { return row.target; }) / weight;
   const double spread = sum([=](const ScoredRow& row) { return std::pow(row.target - mean, 2); });
   return spread > 0 ? 1 - error / spread : static_cast<double>(error == 0);
@@ -71,20 +74,20 @@ double score_rows(Metric metric, std::span<ScoredRow> rows, std::size_t classes,
   const auto f1 = 2 * correct / (actual + predicted).max(1e-300);
   switch (metric) {
     case Metric::balanced_accuracy:
-      return (actual > 0).select(correct / actual, 0).sum() / static_cast<double>((actual > 0).count());
-    case Metric::f1:
-      return f1(positive_class);
-    case Metric::f1_macro:
-      return f1.sum() / is_seen.sum();
-    case Metric::f1_weighted:
-      return (f1 * actual).sum() / total;
+      return (actual > 0).select(correct / actual, 0).sum() /
+             static_cast<double>((actual > 0).count());
+    case Metric::f1: return f1(positive_class);
+    case Metric::f1_macro: return f1.sum() / is_seen.sum();
+    case Metric::f1_weighted: return (f1 * actual).sum() / total;
     case Metric::mcc: {
-      const auto covariance = [](const auto& a, const auto& b) { return a.sum() * b.sum() - (a * b).sum(); };
+      const auto covariance = [](const auto& a, const auto& b) {
+        return a.sum() * b.sum() - (a * b).sum();
+      };
       const double spread = covariance(actual, actual) * covariance(predicted, predicted);
-      return spread > 0 ? (correct.sum() * total - (actual * predicted).sum()) / std::sqrt(spread) : 0;
+      return spread > 0 ? (correct.sum() * total - (actual * predicted).sum()) / std::sqrt(spread)
+                        : 0;
     }
-    default:
-      return correct.sum() / total;
+    default: return correct.sum() / total;
   }
 }
 

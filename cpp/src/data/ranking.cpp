@@ -30,7 +30,8 @@ struct Table {
   void read(Index row, double* out) const { transform_rows(x, {&row, 1}, columns, out); }
 };
 
-/// The share of each column's variance that lies between the classes: it orders as the F-score does.
+/// The share of each column's variance that lies between the classes: it orders as the F-score
+/// does.
 Eigen::ArrayXd explained_variance(const Table& table, Run& run) {
   const Eigen::Index classes = std::ranges::max(table.labels) + 1;
   Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(table.width(), classes);
@@ -46,7 +47,8 @@ Eigen::ArrayXd explained_variance(const Table& table, Run& run) {
     class_weights[table.labels[row]] += weight;
   }
   const Eigen::ArrayXd overall = sums.rowwise().sum().square() / class_weights.sum();
-  const Eigen::ArrayXd between = (sums.square().rowwise() / class_weights.transpose()).rowwise().sum();
+  const Eigen::ArrayXd between =
+      (sums.square().rowwise() / class_weights.transpose()).rowwise().sum();
   return (between - overall) / (squares - overall + 1e-9 * class_weights.sum());
 }
 
@@ -79,7 +81,8 @@ Eigen::ArrayXd relief(const Table& table, Run& run) {
     run.poll();
     const float* const source = point(i).data();
     float* const out = distances.data();
-    compute::routines<float>().tile(formula, &source, 1, {panels.data(), width, rows.size()}, false, &out);
+    compute::routines<float>().tile(formula, &source, 1, {panels.data(), width, rows.size()}, false,
+                                    &out);
     for (Index j = 0; j < rows.size(); ++j) {
       auto& heap = nearest[table.labels[rows[j]] == table.labels[rows[i]] ? 1 : 0];
       if (j == i || (heap.size() == kNeighbors && distances[j] >= heap.front().first)) continue;
@@ -119,7 +122,8 @@ std::vector<Index> band_targets(std::span<const double> targets, std::span<const
   for (const Index row : rows) {
     // By the middle of its ties, so that a target with few values still has several bands.
     const auto ties = std::ranges::equal_range(sorted, targets[row]);
-    const std::size_t rank = static_cast<std::size_t>(ties.begin() - sorted.begin()) + ties.size() / 2;
+    const std::size_t rank =
+        static_cast<std::size_t>(ties.begin() - sorted.begin()) + ties.size() / 2;
     labels[row] = static_cast<Index>(rank * bands / rows.size());
   }
   return labels;
@@ -138,7 +142,8 @@ Rankings rank_features(MatrixView x, std::span<const Index> categorical,
     if (column.variance > 1e-12) table.columns.push_back(column.output);
   }
 
-  // A constant column has no output, and comes last. A categorical one counts as its best indicator.
+  // A constant column has no output, and comes last. A categorical one counts as its best
+  // indicator.
   const auto order_by = [&](const Eigen::ArrayXd& output_scores) {
     std::vector<double> scores(x.columns, -1e300);
     for (std::size_t o = 0; o < table.columns.size(); ++o) {

@@ -15,7 +15,8 @@ namespace swarmsvm {
 using Rankings = std::array<std::vector<Index>, 3>;
 
 /// Labels for ranking in regression: bands of the target that hold equal shares of the given rows.
-[[nodiscard]] std::vector<Index> band_targets(std::span<const double> targets, std::span<const Index> rows);
+[[nodiscard]] std::vector<Index> band_targets(std::span<const double> targets,
+                                              std::span<const Index> rows);
 
 /// Ranks the columns of x from the given rows only. Values may be missing.
 [[nodiscard]] Rankings rank_features(MatrixView x, std::span<const Index> categorical,

@@ -17,9 +17,12 @@ void check_structure(const SparseView& x) {
               x.indices.size() == x.values.size(),
           "The row starts of a sparse matrix must ascend from 0 to its number of values.");
   for (std::size_t i = 0; i + 1 < x.row_starts.size(); ++i) {
-    const std::span row(x.indices.begin() + x.row_starts[i], x.indices.begin() + x.row_starts[i + 1]);
-    require(row.empty() || (std::ranges::adjacent_find(row, std::greater_equal{}) == row.end() && row.back() < x.columns),
-            "The columns in row ", i, " of a sparse matrix must ascend strictly, and stay below ", x.columns, ".");
+    const std::span row(x.indices.begin() + x.row_starts[i],
+                        x.indices.begin() + x.row_starts[i + 1]);
+    require(row.empty() || (std::ranges::adjacent_find(row, std::greater_equal{}) == row.end() &&
+                            row.back() < x.columns),
+            "The columns in row ", i, " of a sparse matrix must ascend strictly, and stay below ",
+            x.columns, ".");
   }
 }
 
@@ -27,7 +30,8 @@ void check_structure(const SparseView& x) {
 
 void check_shape(const DataView& x) {
   require(x.rows() >= 1 && x.rows() <= kMaxSide && x.columns() >= 1 && x.columns() <= kMaxSide,
-          "X must have from 1 to ", kMaxSide, " rows and columns; got ", x.rows(), " by ", x.columns(), ".");
+          "X must have from 1 to ", kMaxSide, " rows and columns; got ", x.rows(), " by ",
+          x.columns(), ".");
 }
 
 void check_targets(std::span<const double> targets, std::size_t rows) {
@@ -45,8 +49,9 @@ void check_values(const DataView& x) {
 }
 
 void check_weights(std::span<const double> weights, std::size_t rows) {
-  require(weights.empty() || weights.size() == rows, "sample_weight must have one value for each of the ",
-          rows, " rows; got ", weights.size(), ".");
+  require(weights.empty() || weights.size() == rows,
+          "sample_weight must have one value for each of the ", rows, " rows; got ", weights.size(),
+          ".");
   for (const double weight : weights) {
     require(weight >= 0 && std::isfinite(weight),
             "sample_weight must be finite and not negative; got ", weight, ".");
@@ -58,7 +63,8 @@ std::size_t check_labels(std::span<const Index> labels, std::size_t rows) {
           labels.size(), ".");
   constexpr Index limit = 1 << 20;
   const Index largest = std::ranges::max(labels);
-  require(largest < limit, "Labels must count from 0 and stay below ", limit, "; got ", largest, ".");
+  require(largest < limit, "Labels must count from 0 and stay below ", limit, "; got ", largest,
+          ".");
   return std::size_t{largest} + 1;
 }
 

@@ -46,7 +46,8 @@ void visit_output_members(auto member) {
 
 std::string SvmModel::to_bytes() const {
   Archive archive("svm");
-  visit_solution(solution(), [&](const char* name, const auto& value) { archive.write(name, value); });
+  visit_solution(solution(),
+                 [&](const char* name, const auto& value) { archive.write(name, value); });
   return archive.to_bytes();
 }
 
@@ -55,7 +56,8 @@ SvmModel SvmModel::from_bytes(std::string_view bytes) {
   SvmSolution solution;
   solution.kernel.gamma_rule = GammaRule::given;
   visit_solution(solution, [&](const char* name, auto& value) { archive.read(name, value); });
-  require(solution.kernel.type <= KernelType::precomputed && solution.task <= SvmTask::one_class && solution.termination <= Termination::stalled,
+  require(solution.kernel.type <= KernelType::precomputed && solution.task <= SvmTask::one_class &&
+              solution.termination <= Termination::stalled,
           Archive::kDamaged, "it names an unknown task, kernel or outcome.");
   return SvmModel(std::move(solution));
 }

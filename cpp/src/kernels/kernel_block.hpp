@@ -38,7 +38,10 @@ class KernelBlock {
   template <class Real>
   [[nodiscard]] KernelRows<Real>& in() {
     auto& [block, whole, is_ready] = std::get<Lazy<Real>>(blocks_);
-    if (!is_ready) block.assign(*space_, rows_, columns_, sizeof(Real) == sizeof(float) ? float32_bytes() : cache_bytes_ - float32_bytes(), whole);
+    if (!is_ready)
+      block.assign(*space_, rows_, columns_,
+                   sizeof(Real) == sizeof(float) ? float32_bytes() : cache_bytes_ - float32_bytes(),
+                   whole);
     is_ready = true;
     return block;
   }
@@ -48,7 +51,8 @@ class KernelBlock {
 
   /// The cache that holds a whole block.
   [[nodiscard]] static double bytes_for(std::size_t rows, std::size_t columns) {
-    return kBytesPerValue * static_cast<double>(rows + 1) * static_cast<double>(compute::padded(columns));
+    return kBytesPerValue * static_cast<double>(rows + 1) *
+           static_cast<double>(compute::padded(columns));
   }
 
  private:

@@ -6,7 +6,6 @@
 
 #include "compute/dispatch.hpp"
 #include "data/validation.hpp"
-#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -14,10 +13,10 @@ namespace {
 /// Rows are computed and summed this many at a time, while they are in the L1 cache.
 constexpr std::size_t kGroup = 8;
 /// Below this cost, computing a value is quicker than gathering it.
-const double kMinCostToBorrow = TUNE(BORROW, 18);
+constexpr double kMinCostToBorrow = 18;
 /// In main memory, reading a value costs this much, and writing it to a new page this much more.
-const double kCostToRead = TUNE(READ, 12);
-const double kCostToKeep = TUNE(CACHED, 30);
+constexpr double kCostToRead = 9;
+constexpr double kCostToKeep = 40;
 /// A block this small stays in the CPU's caches.
 constexpr double kSmallBlockBytes = 20e6;
 /// Work, in features compared, below which waking other threads costs more than it saves.
@@ -45,7 +44,8 @@ void KernelRows<Real>::assign(const KernelSpace& space, std::span<const Index> r
   whole_ = whole;
   if (whole != nullptr) {
     rows_in_whole_.resize(rows.size());
-    std::ranges::transform(rows, rows_in_whole_.begin(), [&](Index point) { return whole->row_of_point_[point]; });
+    std::ranges::transform(rows, rows_in_whole_.begin(),
+                           [&](Index point) { return whole->row_of_point_[point]; });
   }
   reset(cache_bytes);
 }
@@ -69,9 +69,12 @@ template <class Real>
 void KernelRows<Real>::reset(double cache_bytes) {
   stride_ = compute::padded(std::max<std::size_t>(columns_.size(), 1));
   cache_bytes_ = cache_bytes;
-  const bool is_small = static_cast<double>(rows_.size() * stride_ * sizeof(Real)) < kSmallBlockBytes;
-  const double requests_to_repay = std::ceil(kCostToKeep / std::max(space_->cost() - kCostToRead, 1.0));
-  cache_.reset(rows_.size(), stride_, cache_bytes, is_small ? 0 : static_cast<std::size_t>(requests_to_repay));
+  const bool is_small =
+      static_cast<double>(rows_.size() * stride_ * sizeof(Real)) < kSmallBlockBytes;
+  const double requests_to_repay =
+      std::ceil(kCostToKeep / std::max(space_->cost() - kCostToRead, 1.0));
+  cache_.reset(rows_.size(), stride_, cache_bytes,
+               is_small ? 0 : static_cast<std::size_t>(requests_to_repay));
   is_packed_ = false;
 }
 
@@ -87,8 +90,10 @@ const Real* KernelRows<Real>::lent_row(Index i) const {
 }
 
 template <class Real>
-void KernelRows<Real>::borrow(const Real* lent, std::size_t first, std::size_t columns, Real* out) const {
-  std::ranges::transform(std::span(rows_in_whole_).subspan(first, columns), out, [lent](Index c) { return lent[c]; });
+void KernelRows<Real>::borrow(const Real* lent, std::size_t first, std::size_t columns,
+                              Real* out) const {
+  std::ranges::transform(std::span(rows_in_whole_).subspan(first, columns), out,
+                         [lent](Index c) { return lent[c]; });
 }
 
 template <class Real>
@@ -104,7 +109,8 @@ const Real* KernelRows<Real>::compute_row(Index i) {
   return row;
 }
 
-/// Calls work(first column, columns, scratch for kGroup rows) over the block, on threads if it pays.
+/// Calls work(first column, columns, scratch for kGroup rows) over the block, on threads if it
+/// pays.
 template <class Real>
 template <class Work>
 void KernelRows<Real>::for_chunks(double work_per_column, Run& run, Work work) {
@@ -123,7 +129,8 @@ void KernelRows<Real>::for_chunks(double work_per_column, Run& run, Work work) {
 }
 
 template <class Real>
-void KernelRows<Real>::fill_slots(std::span<const Index> rows, std::size_t first, std::size_t columns, Run& run) {
+void KernelRows<Real>::fill_slots(std::span<const Index> rows, std::size_t first,
+                                  std::size_t columns, Run& run) {
   std::array<Index, kGroup> sources{};
   std::array<Real*, kGroup> targets{};
   std::size_t count = 0;
@@ -154,20 +161,22 @@ void KernelRows<Real>::compute_all(Run& run) {
     row_of_point_[rows_[i]] = i;
   }
   pack();
-  const std::size_t width = std::min(PackedColumns<Real>::good_width(*space_), compute::padded(rows.size() / (4 * run.threads()) + 1));
-  run.parallel_for((rows.size() + width - 1) / width, [&](std::size_t chunk, std::size_t /*worker*/) {
-    const std::size_t first = chunk * width;
-    const std::size_t end = std::min(first + width, rows.size());
-    fill_slots(std::span(rows).subspan(first), first, end - first, run);
-    for (std::size_t start = end; start < rows.size(); start += compute::kPadding) {
-      const std::size_t stop = std::min(start + compute::kPadding, rows.size());
-      for (std::size_t r = first; r < end; ++r) {
-        Real* const row = cache_[r];
-        if (stop == rows.size()) clear_padding(row, stride_);
-        for (std::size_t c = start; c < stop; ++c) row[c] = cache_[c][r];
-      }
-    }
-  });
+  const std::size_t width = std::min(PackedColumns<Real>::good_width(*space_),
+                                     compute::padded(rows.size() / (4 * run.threads()) + 1));
+  run.parallel_for(
+      (rows.size() + width - 1) / width, [&](std::size_t chunk, std::size_t /*worker*/) {
+        const std::size_t first = chunk * width;
+        const std::size_t end = std::min(first + width, rows.size());
+        fill_slots(std::span(rows).subspan(first), first, end - first, run);
+        for (std::size_t start = end; start < rows.size(); start += compute::kPadding) {
+          const std::size_t stop = std::min(start + compute::kPadding, rows.size());
+          for (std::size_t r = first; r < end; ++r) {
+            Real* const row = cache_[r];
+            if (stop == rows.size()) clear_padding(row, stride_);
+            for (std::size_t c = start; c < stop; ++c) row[c] = cache_[c][r];
+          }
+        }
+      });
 }
 
 /// Gives slots to the rows that deserve them. Returns how many of the rows must be computed.
@@ -185,7 +194,9 @@ void KernelRows<Real>::prepare(std::span<const Index> rows, Run& run) {
   const double missing = admit(rows);
   if (fresh_.empty()) return;
   for_chunks(10 * static_cast<double>(fresh_.size()) + missing * space_->cost(), run,
-             [&](std::size_t first, std::size_t columns, Real* /*scratch*/) { fill_slots(fresh_, first, columns, run); });
+             [&](std::size_t first, std::size_t columns, Real* /*scratch*/) {
+               fill_slots(fresh_, first, columns, run);
+             });
 }
 
 template <class Real>
@@ -229,7 +240,8 @@ void KernelRows<Real>::add_chunk(const RowWeights& terms, std::size_t first, std
         values[r] = targets[missing++] = scratch + r * scratch_stride;
       }
     }
-    if (missing > 0) packed_.fill(*points_, std::span(sources).first(missing), first, columns, targets.data());
+    if (missing > 0)
+      packed_.fill(*points_, std::span(sources).first(missing), first, columns, targets.data());
     routines.add_rows(values.data(), weights.data(), count, columns, sums);
   }
 }

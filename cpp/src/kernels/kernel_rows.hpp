@@ -44,8 +44,8 @@ struct RowWeights {
   }
 };
 
-/// Rows that are asked for often stay cached. A cached value and a recomputed one are the same to the
-/// bit, so neither the cache's size nor the threads change any result.
+/// Rows that are asked for often stay cached. A cached value and a recomputed one are the same to
+/// the bit, so neither the cache's size nor the threads change any result.
 template <class Real>
 class KernelRows {
  public:
@@ -65,10 +65,14 @@ class KernelRows {
   [[nodiscard]] std::span<const Index> points() const { return rows_; }
 
   /// Where a row is in the block that this is a part of, or a part of a part of.
-  [[nodiscard]] Index origin(std::size_t i) const { return origins_.empty() ? static_cast<Index>(i) : origins_[i]; }
+  [[nodiscard]] Index origin(std::size_t i) const {
+    return origins_.empty() ? static_cast<Index>(i) : origins_[i];
+  }
 
   /// One row, padded with finite values. The cache must have room for the whole block.
-  [[nodiscard]] const Real* row(std::size_t i) { return cache_[i] ? cache_[i] : compute_row(static_cast<Index>(i)); }
+  [[nodiscard]] const Real* row(std::size_t i) {
+    return cache_[i] ? cache_[i] : compute_row(static_cast<Index>(i));
+  }
 
   /// Computes every row of a new square block. The cache must have room for them.
   void compute_all(Run& run);

@@ -22,7 +22,8 @@ constexpr double kMaxSquareToExpand = 100;
 Formula formula_of(const Kernel& kernel) {
   if (kernel.type == KernelType::rbf) return Formula::gaussian;
   if (kernel.type == KernelType::sigmoid) return Formula::sigmoid;
-  const bool is_dot = kernel.type != KernelType::polynomial || (kernel.degree == 1 && kernel.coef0 == 0);
+  const bool is_dot =
+      kernel.type != KernelType::polynomial || (kernel.degree == 1 && kernel.coef0 == 0);
   return is_dot ? Formula::dot : Formula::polynomial;
 }
 
@@ -34,7 +35,8 @@ std::vector<double> find_constants(const DataView& x, const Layout& layout) {
     for (std::size_t k = 0; k < row.values.size(); ++k) {
       const std::size_t f = row.column(k);
       if (row.values[k] == layout.center[f] || row.values[k] == constants[f]) continue;
-      constants[f] = constants[f] == layout.center[f] ? row.values[k] : std::numeric_limits<double>::quiet_NaN();
+      constants[f] = constants[f] == layout.center[f] ? row.values[k]
+                                                      : std::numeric_limits<double>::quiet_NaN();
     }
   }
   return constants;
@@ -43,8 +45,9 @@ std::vector<double> find_constants(const DataView& x, const Layout& layout) {
 }  // namespace
 
 void check_kernel(const Kernel& kernel) {
-  require(kernel.gamma_rule != GammaRule::given || (kernel.gamma >= 0 && std::isfinite(kernel.gamma)),
-          "gamma must be 'scale', 'auto' or a finite number of 0 or more; got ", kernel.gamma, ".");
+  require(
+      kernel.gamma_rule != GammaRule::given || (kernel.gamma >= 0 && std::isfinite(kernel.gamma)),
+      "gamma must be 'scale', 'auto' or a finite number of 0 or more; got ", kernel.gamma, ".");
   require(kernel.degree >= 0, "degree must be 0 or more; got ", kernel.degree, ".");
   require(std::isfinite(kernel.coef0), "coef0 must be a finite number; got ", kernel.coef0, ".");
 }
@@ -52,7 +55,8 @@ void check_kernel(const Kernel& kernel) {
 Kernel resolve_gamma(Kernel kernel, std::size_t features, double variance) {
   const auto width = static_cast<double>(features);
   if (kernel.gamma_rule == GammaRule::automatic) kernel.gamma = 1 / width;
-  if (kernel.gamma_rule == GammaRule::scale) kernel.gamma = variance > 0 ? 1 / (width * variance) : 1;
+  if (kernel.gamma_rule == GammaRule::scale)
+    kernel.gamma = variance > 0 ? 1 / (width * variance) : 1;
   kernel.gamma_rule = GammaRule::given;
   return kernel;
 }
@@ -69,7 +73,8 @@ void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
             x.rows(), "x", x.columns(), " matrix.");
     layout_ = {};
   } else {
-    const double factor = is_linear ? 1 : std::sqrt(kernel.gamma * (is_rbf ? std::numbers::log2e : 1));
+    const double factor =
+        is_linear ? 1 : std::sqrt(kernel.gamma * (is_rbf ? std::numbers::log2e : 1));
     layout_.assign(x, factor, is_rbf || is_linear, formula_.formula);
   }
   measure(kernel);
@@ -86,7 +91,8 @@ KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> co
   if (!layout_.has_sparse_part()) {
     const auto point = (as_array(row.values) - as_array(layout_.center)) * layout_.factor;
     radius_ = std::max(radius_, point.abs().maxCoeff());
-    const bool is_needed = formula_.formula != Formula::gaussian || layout_.dense >= kMinFeaturesToExpand;
+    const bool is_needed =
+        formula_.formula != Formula::gaussian || layout_.dense >= kMinFeaturesToExpand;
     return {is_needed ? point.square().sum() : 0, 0};
   }
   // The dense features that a sparse row leaves out are at minus their center.
@@ -98,7 +104,8 @@ KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> co
     ++next_dense;
   };
   const auto skip_to = [&](std::size_t slot) {
-    while (next_dense < slot) add_dense(layout_.center[layout_.dense_features[next_dense]] * layout_.factor);
+    while (next_dense < slot)
+      add_dense(layout_.center[layout_.dense_features[next_dense]] * layout_.factor);
   };
   for (std::size_t k = 0; k < row.values.size(); ++k) {
     const std::size_t f = row.column(k);
@@ -123,7 +130,8 @@ void KernelSpace::measure(const Kernel& kernel) {
   magnitude_.assign(size(), 1.0);
   radius_ = 0;
   const bool is_rbf = kernel.type == KernelType::rbf;
-  const auto constants = is_rbf && layout_.has_sparse_part() ? find_constants(x_, layout_) : std::vector<double>();
+  const auto constants =
+      is_rbf && layout_.has_sparse_part() ? find_constants(x_, layout_) : std::vector<double>();
   std::vector<double> squares;
   squares.reserve(size());
   for (std::size_t i = 0; i < size(); ++i) {
@@ -146,7 +154,9 @@ void KernelSpace::measure(const Kernel& kernel) {
       diagonal_[i] = std::tanh(square + kernel.coef0);
     }
   }
-  layout_.expands_distances = is_rbf && layout_.dense >= kMinFeaturesToExpand && as_array(squares).mean() <= kMaxMeanSquareToExpand && as_array(squares).maxCoeff() <= kMaxSquareToExpand;
+  layout_.expands_distances = is_rbf && layout_.dense >= kMinFeaturesToExpand &&
+                              as_array(squares).mean() <= kMaxMeanSquareToExpand &&
+                              as_array(squares).maxCoeff() <= kMaxSquareToExpand;
   if (layout_.expands_distances) as_array(magnitude_) = 1 + 2 * as_array(squares);
   largest_magnitude_ = magnitude_.empty() ? 0 : std::ranges::max(magnitude_);
 }
@@ -160,7 +170,8 @@ double KernelSpace::rounding_error(std::span<const Index> rows, std::span<const 
                                    double norm) const {
   // The values' errors are independent, and add in squares. An unbounded kernel's value is at most
   // the root of two magnitudes; a bounded one is large only between points of like magnitude.
-  const bool is_bounded = formula_.formula == Formula::gaussian || formula_.formula == Formula::sigmoid;
+  const bool is_bounded =
+      formula_.formula == Formula::gaussian || formula_.formula == Formula::sigmoid;
   double squares = 0;
   for (std::size_t j = 0; j < rows.size(); ++j) {
     const double magnitude = magnitude_[rows[j]];
@@ -180,8 +191,10 @@ const Points<Real>& KernelSpace::points() const {
   return points;
 }
 
-template double KernelSpace::rounding_error<float>(std::span<const Index>, std::span<const double>, double) const;
-template double KernelSpace::rounding_error<double>(std::span<const Index>, std::span<const double>, double) const;
+template double KernelSpace::rounding_error<float>(std::span<const Index>, std::span<const double>,
+                                                   double) const;
+template double KernelSpace::rounding_error<double>(std::span<const Index>, std::span<const double>,
+                                                    double) const;
 template const Points<float>& KernelSpace::points() const;
 template const Points<double>& KernelSpace::points() const;
 

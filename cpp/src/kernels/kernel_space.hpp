@@ -34,7 +34,9 @@ class KernelSpace {
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const compute::TileFormula& formula() const { return formula_; }
   [[nodiscard]] bool is_precomputed() const { return is_precomputed_; }
-  [[nodiscard]] bool is_linear() const { return formula_.formula == compute::Formula::dot && !is_precomputed_; }
+  [[nodiscard]] bool is_linear() const {
+    return formula_.formula == compute::Formula::dot && !is_precomputed_;
+  }
 
   /// The time to compute a kernel value, in dense features.
   [[nodiscard]] double cost() const { return layout_.cost() + 10; }

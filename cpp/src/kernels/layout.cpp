@@ -6,15 +6,14 @@
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
-#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
 
 /// The shares of the points above which a feature is dense, and frequent. At each, the two ways to
 /// compare points take about the same time.
-const double kDenseShare = TUNE(DSHARE, 0.45);
-const double kFrequentShare = TUNE(FSHARE, 1.0 / 16);
+constexpr double kDenseShare = 0.45;
+constexpr double kFrequentShare = 1.0 / 16;
 
 /// Smaller dense matrices are not worth looking into.
 constexpr std::size_t kMinColumnsToAnalyse = 16;
@@ -188,7 +187,8 @@ template <class Real>
 void Points<Real>::add_sparse(const Layout& layout, std::size_t slot, Real value) {
   const bool is_frequent = slot < layout.dense + layout.frequent;
   Lists& lists = is_frequent ? frequent_ : rare_;
-  lists.slots.push_back(static_cast<Index>(slot - layout.dense - (is_frequent ? 0 : layout.frequent)));
+  lists.slots.push_back(
+      static_cast<Index>(slot - layout.dense - (is_frequent ? 0 : layout.frequent)));
   lists.values.push_back(value);
 }
 
@@ -199,10 +199,14 @@ void Points<Real>::end_point(const Layout& layout, double unused_square) {
   rare_.starts.push_back(rare_.slots.size());
   const std::size_t point = squares_.size();
   const auto listed = frequent_.row(point);
-  is_binary_ = is_binary_ && listed.size <= 255 && std::all_of(listed.values, listed.values + listed.size, [](Real v) { return v == 1; });
-  Real square = static_cast<Real>(layout.frequent_weight()) * compute::routines<Real>().sum_of_squares(listed.values, listed.size);
+  is_binary_ =
+      is_binary_ && listed.size <= 255 &&
+      std::all_of(listed.values, listed.values + listed.size, [](Real v) { return v == 1; });
+  Real square = static_cast<Real>(layout.frequent_weight()) *
+                compute::routines<Real>().sum_of_squares(listed.values, listed.size);
   const auto scattered = rare_.row(point);
-  for (std::size_t k = 0; k < scattered.size; ++k) square += scattered.values[k] * scattered.values[k];
+  for (std::size_t k = 0; k < scattered.size; ++k)
+    square += scattered.values[k] * scattered.values[k];
   squares_.push_back(square + static_cast<Real>(unused_square));
 }
 
@@ -231,7 +235,8 @@ template <class Real>
 void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t first,
                           std::size_t count) {
   reset(layout, count);
-  const bool expands = x.is_sparse() && (!layout.has_sparse_part() || layout.centers_sparse_features);
+  const bool expands =
+      x.is_sparse() && (!layout.has_sparse_part() || layout.centers_sparse_features);
   for (std::size_t i = 0; i < count; ++i) {
     DataView::Row row = x.row(first + i);
     if (expands) {
@@ -243,12 +248,14 @@ void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t f
     if (layout.has_sparse_part()) {
       append(layout, row, dense.data());
     } else {
-      as_array(dense) = ((as_array(row.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
+      as_array(dense) =
+          ((as_array(row.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
     }
     if (!layout.expands_distances) continue;
     squares_.resize(i + 1);
     const auto square = [](double value) { return value * value; };
-    squares_[i] = static_cast<Real>(std::transform_reduce(dense.begin(), dense.end(), double{squares_[i]}, std::plus{}, square));
+    squares_[i] = static_cast<Real>(std::transform_reduce(
+        dense.begin(), dense.end(), double{squares_[i]}, std::plus{}, square));
   }
 }
 
@@ -258,10 +265,12 @@ void Points<Real>::assign_sum(const Layout& layout, const Points& others,
   scratch_.assign(layout.dense + layout.frequent + layout.rare, 0.0);
   auto dense_sum = as_array(std::span(scratch_).first(layout.dense));
   for (std::size_t j = 0; j < points.size(); ++j) {
-    dense_sum += weights[j] * as_array(std::span(others.dense(points[j]), layout.dense)).template cast<double>();
+    dense_sum += weights[j] *
+                 as_array(std::span(others.dense(points[j]), layout.dense)).template cast<double>();
     if (!layout.has_sparse_part()) continue;
     const auto add = [&](compute::SparseRow<Real> row, std::size_t offset) {
-      for (std::size_t k = 0; k < row.size; ++k) scratch_[offset + row.features[k]] += weights[j] * row.values[k];
+      for (std::size_t k = 0; k < row.size; ++k)
+        scratch_[offset + row.features[k]] += weights[j] * row.values[k];
     };
     add(others.frequent(points[j]), layout.dense);
     add(others.rare(points[j]), layout.dense + layout.frequent);

@@ -50,7 +50,8 @@ struct Layout {
 
   /// The time to compare two points, in dense features.
   [[nodiscard]] double cost() const {
-    return static_cast<double>(dense) + (is_binary ? 0.3 : 1.5) * frequent_per_point + 2 * rare_per_point + (has_sparse_part() ? 4 : 0);
+    return static_cast<double>(dense) + (is_binary ? 0.7 : 1.5) * frequent_per_point +
+           2 * rare_per_point + (has_sparse_part() ? 4 : 0);
   }
 
   /// With `centers`, the kernel must not depend on the origin.

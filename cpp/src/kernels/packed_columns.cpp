@@ -17,7 +17,8 @@ void PackedColumns<Real>::assign(const KernelSpace& space, const Points<Real>& p
     return;
   }
   const std::size_t width = space.layout().dense;
-  compute::fill_panels(chosen.size(), width, dense_.reserve(compute::panel_size(chosen.size(), width)),
+  compute::fill_panels(chosen.size(), width,
+                       dense_.reserve(compute::panel_size(chosen.size(), width)),
                        [&](std::size_t c, std::size_t f) { return points.dense(chosen[c])[f]; });
   const bool is_sparse = space.layout().has_sparse_part();
   if (is_sparse || space.layout().expands_distances) {
@@ -57,7 +58,8 @@ void PackedColumns<Real>::pack_frequent(const Points<Real>& points, std::span<co
   for (std::size_t c = 0; c < chosen.size(); ++c) {
     Real* const lane = frequent_.data() + c / kPanel * kPanel * features + c % kPanel;
     const auto listed = points.frequent(chosen[c]);
-    for (std::size_t k = 0; k < listed.size; ++k) lane[listed.features[k] * kPanel] = listed.values[k];
+    for (std::size_t k = 0; k < listed.size; ++k)
+      lane[listed.features[k] * kPanel] = listed.values[k];
   }
 }
 
@@ -83,10 +85,13 @@ template <class Real>
 std::size_t PackedColumns<Real>::good_width(const KernelSpace& space) {
   constexpr std::size_t level_2_bytes = std::size_t{128} << 10;
   const Layout& layout = space.layout();
-  const std::size_t fitting = level_2_bytes / ((layout.dense + 1) * sizeof(Real) + layout.frequent * (layout.is_binary ? 1 : sizeof(Real)));
+  const std::size_t fitting =
+      level_2_bytes /
+      ((layout.dense + 1) * sizeof(Real) + layout.frequent * (layout.is_binary ? 1 : sizeof(Real)));
   // Each rare value of a source costs a search per call, which only a wide call repays.
   const auto repaying = static_cast<std::size_t>(64 * layout.rare_per_point);
-  return compute::padded(std::max({std::min<std::size_t>(fitting, 512), std::min<std::size_t>(repaying, 4096), std::size_t{64}}));
+  return compute::padded(std::max({std::min<std::size_t>(fitting, 512),
+                                   std::min<std::size_t>(repaying, 4096), std::size_t{64}}));
 }
 
 template <class Real>
@@ -105,19 +110,23 @@ void PackedColumns<Real>::add_rare_products(compute::SparseRow<Real> source, std
 
 template <class Real>
 void PackedColumns<Real>::fill_sparse_dots(const Points<Real>& sources, std::span<const Index> rows,
-                               std::size_t first, std::size_t columns, Real* const* out) const {
+                                           std::size_t first, std::size_t columns,
+                                           Real* const* out) const {
   const auto& routines = compute::routines<Real>();
   const std::size_t features = space_->layout().frequent;
   const auto weight = static_cast<Real>(space_->layout().frequent_weight());
   std::array<compute::SparseRow<Real>, kMaxRows> listed;  // NOLINT(*-member-init): written first
   std::ranges::transform(rows, listed.begin(), [&](Index i) { return sources.frequent(i); });
   if (is_binary_) {
-    const std::uint32_t* const panels = binary_.data() + first / compute::kPadding * features * compute::kBinaryWords;
+    const std::uint32_t* const panels =
+        binary_.data() + first / compute::kPadding * features * compute::kBinaryWords;
     routines.binary_dots(listed.data(), rows.size(), {panels, features, columns}, weight, out);
     return;
   }
-  routines.sparse_dots(listed.data(), rows.size(), {frequent_.data() + first * features, features, columns}, weight, out);
-  for (std::size_t r = 0; r < rows.size(); ++r) add_rare_products(sources.rare(rows[r]), first, columns, out[r]);
+  routines.sparse_dots(listed.data(), rows.size(),
+                       {frequent_.data() + first * features, features, columns}, weight, out);
+  for (std::size_t r = 0; r < rows.size(); ++r)
+    add_rare_products(sources.rare(rows[r]), first, columns, out[r]);
 }
 
 template <class Real>

@@ -37,7 +37,8 @@ class RowCache {
     return rows_[row] = storage_.data() + (owners_.size() - 1) * stride_;
   }
 
-  /// Notes that these rows are asked for, and lists those that get a slot now, which is to be filled.
+  /// Notes that these rows are asked for, and lists those that get a slot now, which is to be
+  /// filled.
   void request(std::span<const Index> rows, std::vector<Index>& admitted) {
     admitted.clear();
     if (capacity_ == 0) return;
@@ -46,7 +47,8 @@ class RowCache {
       history_[rows[k]] = {history_[rows[k]].requests + 1, clock_};
     }
     for (const Index row : rows) {
-      if (rows_[row] != nullptr || (admission_ > 0 && history_[row].requests < admission_)) continue;
+      if (rows_[row] != nullptr || (admission_ > 0 && history_[row].requests < admission_))
+        continue;
       if (owners_.size() < capacity_) {
         take(row);
       } else if (!replace_stale(row)) {

@@ -7,7 +7,6 @@
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
-#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -27,14 +26,17 @@ constexpr double kMinParallelWork = 1e6;
 template <class Real>
 class Expansion::Batch {
  public:
-  ValueBatch sum(const Expansion& e, const DataView& x, std::size_t first, std::size_t count, Run& run) {
-    const std::size_t stride = compute::padded(count, count <= kFewQueries ? compute::kPanel : compute::kPadding);
+  ValueBatch sum(const Expansion& e, const DataView& x, std::size_t first, std::size_t count,
+                 Run& run) {
+    const std::size_t stride =
+        compute::padded(count, count <= kFewQueries ? compute::kPanel : compute::kPadding);
     const std::size_t row_stride = compute::padded(count) + compute::kPanel;
     Real* const values = kernel_values_.reserve(kGroup * row_stride);
     std::fill_n(values, kGroup * row_stride, Real{0});
     for (std::size_t r = 0; r < kGroup; ++r) rows_[r] = values + r * row_stride;
     double* const sums = sums_.reserve(e.biases_.size() * stride);
-    for (std::size_t m = 0; m < e.biases_.size(); ++m) std::fill_n(sums + m * stride, stride, e.biases_[m]);
+    for (std::size_t m = 0; m < e.biases_.size(); ++m)
+      std::fill_n(sums + m * stride, stride, e.biases_[m]);
 
     if (e.point_count_ == 0) return {first, count, sums, stride};
     if (e.is_precomputed_) {
@@ -55,7 +57,8 @@ class Expansion::Batch {
  private:
   /// Calls fill(first point, points) to set rows_ for each group, and adds its terms.
   template <class Fill>
-  void add_groups(const Expansion& e, std::size_t count, double* sums, std::size_t stride, Run& run, Fill fill) {
+  void add_groups(const Expansion& e, std::size_t count, double* sums, std::size_t stride, Run& run,
+                  Fill fill) {
     const auto& routines = compute::routines<Real>();
     std::array<const Real*, kGroup> inputs{};
     for (std::size_t group = 0; group < e.slices_of_group_.size(); ++group) {
@@ -63,13 +66,15 @@ class Expansion::Batch {
       fill(group * kGroup, std::min(kGroup, e.point_count_ - group * kGroup));
       for (const auto& [machine, terms, first] : e.slices_of_group_[group]) {
         for (std::size_t t = 0; t < terms; ++t) inputs[t] = rows_[e.terms_.rows[first + t]];
-        routines.add_rows(inputs.data(), &e.terms_.weights[first], terms, count, sums + machine * stride);
+        routines.add_rows(inputs.data(), &e.terms_.weights[first], terms, count,
+                          sums + machine * stride);
       }
     }
   }
 
   template <class Value>
-  void gather(const Expansion& e, std::size_t count, double* sums, std::size_t stride, Run& run, Value value) {
+  void gather(const Expansion& e, std::size_t count, double* sums, std::size_t stride, Run& run,
+              Value value) {
     add_groups(e, count, sums, stride, run, [&](std::size_t first, std::size_t points) {
       for (std::size_t query = 0; query < count; ++query) {
         for (std::size_t r = 0; r < points; ++r) rows_[r][query] = value(query, first + r);
@@ -94,7 +99,8 @@ class Expansion::Batch {
     std::array<Real*, kFewQueries> out{};
     for (std::size_t query = 0; query < count; ++query) out[query] = values + query * width;
     e.as_columns<Real>().fill(queries_, all_indices(count), 0, e.point_count_, out.data());
-    gather(e, count, sums, stride, run, [&](std::size_t query, std::size_t point) { return out[query][point]; });
+    gather(e, count, sums, stride, run,
+           [&](std::size_t query, std::size_t point) { return out[query][point]; });
   }
 
   Points<Real> queries_;
@@ -105,16 +111,18 @@ class Expansion::Batch {
   Buffer<double> sums_;
 };
 
-void Expansion::assign(const DataView& points, const Kernel& kernel, std::span<const Machine> machines,
-                       double float32_error, double tolerance) {
+void Expansion::assign(const DataView& points, const Kernel& kernel,
+                       std::span<const Machine> machines, double float32_error, double tolerance) {
   slice(points.rows(), machines);
   if (points.rows() == 0) return;
   space_.assign(points, kernel);
   const bool is_rbf = kernel.type == KernelType::rbf;
   const bool is_polynomial = space_.formula().formula == compute::Formula::polynomial;
-  if (!(is_rbf || is_polynomial) || !space_.fits_float32() || points.rows() < kMinPointsForFloat32 || !(tolerance > 0)) return;
-  // The largest of a million errors is about 8 times the typical one. Only the RBF kernel's are bounded
-  // for queries of any length.
+  if (!(is_rbf || is_polynomial) || !space_.fits_float32() ||
+      points.rows() < kMinPointsForFloat32 || !(tolerance > 0))
+    return;
+  // The largest of a million errors is about 8 times the typical one. Only the RBF kernel's are
+  // bounded for queries of any length.
   trusts_float32_ = is_rbf && 8 * float32_error < tolerance;
   const double margin = 16 * float32_error;
   const bool leaves_few_in_doubt = margin * static_cast<double>(machines.size()) < 0.2;
@@ -126,7 +134,8 @@ void Expansion::assign(const DataView& points, const Kernel& kernel, std::span<c
   }
 }
 
-void Expansion::assign_precomputed(std::span<const Index> columns, std::span<const Machine> machines) {
+void Expansion::assign_precomputed(std::span<const Index> columns,
+                                   std::span<const Machine> machines) {
   is_precomputed_ = true;
   precomputed_columns_ = columns;
   slice(columns.size(), machines);
@@ -140,7 +149,8 @@ void Expansion::slice(std::size_t points, std::span<const Machine> machines) {
     const auto& [rows, weights] = machines[m].terms;
     for (std::size_t j = 0; j < rows.size(); ++j) {
       auto& slices = slices_of_group_[rows[j] / kGroup];
-      if (slices.empty() || slices.back().machine != m) slices.push_back({m, 0, terms_.rows.size()});
+      if (slices.empty() || slices.back().machine != m)
+        slices.push_back({m, 0, terms_.rows.size()});
       ++slices.back().terms;
       terms_.add(rows[j] % kGroup, weights[j]);
     }
@@ -150,24 +160,31 @@ void Expansion::slice(std::size_t points, std::span<const Machine> machines) {
 template <class Real>
 const PackedColumns<Real>& Expansion::as_columns() const {
   auto& packed = std::get<Packed<Real>>(packed_);
-  std::call_once(packed.once, [&] { packed.columns.assign(space_, space_.points<Real>(), all_indices(point_count_)); });
+  std::call_once(packed.once, [&] {
+    packed.columns.assign(space_, space_.points<Real>(), all_indices(point_count_));
+  });
   return packed.columns;
 }
 
-std::vector<std::size_t> Expansion::doubtful_rows(const DataView& x, const ValueBatch& batch) const {
+std::vector<std::size_t> Expansion::doubtful_rows(const DataView& x,
+                                                  const ValueBatch& batch) const {
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < batch.rows; ++row) {
-    bool is_sure = std::isinf(largest_square_) || as_array(x.row(batch.first_row + row).values).square().sum() <= largest_square_;
-    for (std::size_t m = 0; m < biases_.size() && is_sure; ++m) is_sure = std::abs(batch.of_machine(m)[row]) > sign_margin_;
+    bool is_sure = std::isinf(largest_square_) ||
+                   as_array(x.row(batch.first_row + row).values).square().sum() <= largest_square_;
+    for (std::size_t m = 0; m < biases_.size() && is_sure; ++m)
+      is_sure = std::abs(batch.of_machine(m)[row]) > sign_margin_;
     if (!is_sure) rows.push_back(row);
   }
   return rows;
 }
 
-/// A batch's kernel values stay in the L1 cache, unless rare features need it wider; and its sums in L2.
+/// A batch's kernel values stay in the L1 cache, unless rare features need it wider; and its sums
+/// in L2.
 std::size_t Expansion::batch_rows(std::size_t rows, std::size_t threads) const {
-  const std::size_t for_kernel = std::min<std::size_t>(PackedColumns<float>::good_width(space_), space_.layout().rare > 0 ? TUNE(RAREW, 1024) : TUNE(DENSEW, 128));
-  const std::size_t for_sums = static_cast<std::size_t>(TUNE(SUMB, 1 << 20)) / (biases_.size() * sizeof(double)) + 1;
+  const std::size_t for_kernel = std::min<std::size_t>(PackedColumns<float>::good_width(space_),
+                                                       space_.layout().rare > 0 ? 1024 : 128);
+  const std::size_t for_sums = (std::size_t{1} << 20) / (biases_.size() * sizeof(double)) + 1;
   return compute::padded(std::min({for_kernel, for_sums, rows / threads + 1}));
 }
 
@@ -176,21 +193,25 @@ void Expansion::evaluate(const DataView& x, Need need, Run& run, const BatchCons
   const std::size_t threads = work < kMinParallelWork ? 1 : run.threads();
   const std::size_t width = batch_rows(x.rows(), threads);
   std::vector<std::pair<Batch<float>, Batch<double>>> workspaces(threads);
-  run.parallel_for((x.rows() + width - 1) / width, threads, [&](std::size_t item, std::size_t worker) {
-    auto& [quick, exact] = workspaces[worker];
-    const std::size_t first = item * width;
-    const std::size_t count = std::min(width, x.rows() - first);
-    if (trusts_float32_) return use(quick.sum(*this, x, first, count, run));
-    if (need == Need::values || sign_margin_ == 0) return use(exact.sum(*this, x, first, count, run));
-    const ValueBatch batch = quick.sum(*this, x, first, count, run);
-    const std::vector<std::size_t> doubtful = doubtful_rows(x, batch);
-    if (4 * doubtful.size() > count) return use(exact.sum(*this, x, first, count, run));
-    for (const std::size_t row : doubtful) {
-      const ValueBatch one = exact.sum(*this, x, first + row, 1, run);
-      for (std::size_t m = 0; m < biases_.size(); ++m) batch.values[m * batch.stride + row] = *one.of_machine(m);
-    }
-    use(batch);
-  });
+  run.parallel_for((x.rows() + width - 1) / width, threads,
+                   [&](std::size_t item, std::size_t worker) {
+                     auto& [quick, exact] = workspaces[worker];
+                     const std::size_t first = item * width;
+                     const std::size_t count = std::min(width, x.rows() - first);
+                     if (trusts_float32_) return use(quick.sum(*this, x, first, count, run));
+                     if (need == Need::values || sign_margin_ == 0)
+                       return use(exact.sum(*this, x, first, count, run));
+                     const ValueBatch batch = quick.sum(*this, x, first, count, run);
+                     const std::vector<std::size_t> doubtful = doubtful_rows(x, batch);
+                     if (4 * doubtful.size() > count)
+                       return use(exact.sum(*this, x, first, count, run));
+                     for (const std::size_t row : doubtful) {
+                       const ValueBatch one = exact.sum(*this, x, first + row, 1, run);
+                       for (std::size_t m = 0; m < biases_.size(); ++m)
+                         batch.values[m * batch.stride + row] = *one.of_machine(m);
+                     }
+                     use(batch);
+                   });
 }
 
 }  // namespace swarmsvm

@@ -16,8 +16,8 @@ namespace swarmsvm {
 /// through the same operations whatever its batch.
 class Expansion {
  public:
-  /// Keeps a view of `points`. The terms of each machine ascend. `float32_error` is the typical error
-  /// of a value from float32 kernel values, and `tolerance` the largest that is acceptable.
+  /// Keeps a view of `points`. The terms of each machine ascend. `float32_error` is the typical
+  /// error of a value from float32 kernel values, and `tolerance` the largest that is acceptable.
   void assign(const DataView& points, const Kernel& kernel, std::span<const Machine> machines,
               double float32_error, double tolerance);
 
@@ -45,7 +45,8 @@ class Expansion {
 
   void slice(std::size_t points, std::span<const Machine> machines);
 
-  [[nodiscard]] std::vector<std::size_t> doubtful_rows(const DataView& x, const ValueBatch& batch) const;
+  [[nodiscard]] std::vector<std::size_t> doubtful_rows(const DataView& x,
+                                                       const ValueBatch& batch) const;
   [[nodiscard]] std::size_t batch_rows(std::size_t rows, std::size_t threads) const;
 
   /// The points as the columns of a block, packed on first use.
@@ -57,7 +58,8 @@ class Expansion {
   std::span<const Index> precomputed_columns_;
   /// Whether float32 gives the values themselves.
   bool trusts_float32_ = false;
-  /// If positive, float32 gives the sign of any larger value, for a query no longer than largest_square_.
+  /// If positive, float32 gives the sign of any larger value, for a query no longer than
+  /// largest_square_.
   double sign_margin_ = 0;
   double largest_square_ = std::numeric_limits<double>::infinity();
   std::size_t point_count_ = 0;

@@ -36,7 +36,8 @@ void Formulation::pose(const MachineData& data, const SvmOptions& options) {
   for (std::size_t i = 0; i < points.size(); ++i) {
     const double bound = c_ * costs[points[i]];
     const double label = i < positives ? 1 : -1;
-    problem_.target[i] = regresses ? targets[points[i]] : label * static_cast<double>(is_c_classifier);
+    problem_.target[i] =
+        regresses ? targets[points[i]] : label * static_cast<double>(is_c_classifier);
     dual.lower[i] = i < positives ? 0 : -bound;
     dual.upper[i] = i < positives ? bound : 0;
   }
@@ -53,7 +54,9 @@ void Formulation::pose(const MachineData& data, const SvmOptions& options) {
   if (task != SvmTask::one_class) sum /= 2;
   if (task == SvmTask::classification) {
     const double most = 2 * std::min(positive, negative) / (positive + negative);
-    require(*options.nu <= most * (1 + 1e-12), "The specified nu is infeasible: for classes of these weights it must be at most ", most, "; got ", *options.nu, ".");
+    require(*options.nu <= most * (1 + 1e-12),
+            "The specified nu is infeasible: for classes of these weights it must be at most ",
+            most, "; got ", *options.nu, ".");
   }
   start_with_sum(sum, 0, positives);
   start_with_sum(-sum, positives, points.size());
@@ -75,12 +78,14 @@ void Formulation::start_with_sum(double sum, std::size_t first, std::size_t end)
 }
 
 /// The nu classifier's solution is divided by its margin, and so are its errors.
-void Formulation::refine_margin(KernelBlock& kernel, SolverOptions settings, SolverOutcome& outcome, Run& run) {
+void Formulation::refine_margin(KernelBlock& kernel, SolverOptions settings, SolverOutcome& outcome,
+                                Run& run) {
   const double tolerance = settings.tolerance;
   const std::int64_t max_steps = settings.max_steps;
   for (;;) {
     margin_ = -find_offsets(problem_.dual).epsilon;
-    if (outcome.termination != Termination::converged || settings.tolerance <= tolerance * margin_) break;
+    if (outcome.termination != Termination::converged || settings.tolerance <= tolerance * margin_)
+      break;
     if (settings.tolerance < kLeastMargin && margin_ < kLeastMargin) {
       outcome.termination = Termination::stalled;
       break;
@@ -106,8 +111,9 @@ SolverOutcome Formulation::solve(KernelBlock& kernel, const SvmOptions& options,
 
   const std::vector<double>& beta = problem_.dual.beta;
   const std::size_t twin = options.nu && task_ == SvmTask::regression ? beta.size() / 2 : 0;
-  machine_.terms.assign(beta.size() - twin, [&](Index i) { return kernel.points()[i]; },
-                        [&](Index i) { return twin > 0 ? beta[i] + beta[i + twin] : beta[i]; });
+  machine_.terms.assign(
+      beta.size() - twin, [&](Index i) { return kernel.points()[i]; },
+      [&](Index i) { return twin > 0 ? beta[i] + beta[i + twin] : beta[i]; });
   if (margin_ != 1) as_array(machine_.terms.weights) /= margin_;
   machine_.bias = find_offsets(problem_.dual).bias / margin_;
   return outcome;

@@ -25,8 +25,8 @@ struct MachineData {
   std::span<const double> targets{};
 };
 
-/// The positive points and then the negative ones, which only classification has. In nu regression a
-/// point has a multiplier of each sign.
+/// The positive points and then the negative ones, which only classification has. In nu regression
+/// a point has a multiplier of each sign.
 void list_multipliers(SvmTask task, const SvmOptions& options, std::span<const Index> positives,
                       std::span<const Index> negatives, std::vector<Index>& points);
 
@@ -59,7 +59,8 @@ class Formulation {
 
   /// The typical error of the machine's values if kernel values are rounded to float32.
   [[nodiscard]] double float32_error(const KernelSpace& space) const {
-    return space.rounding_error<float>(machine_.terms.rows, machine_.terms.weights, problem_.norm() / margin_);
+    return space.rounding_error<float>(machine_.terms.rows, machine_.terms.weights,
+                                       problem_.norm() / margin_);
   }
 
  private:

@@ -6,7 +6,8 @@
 
 namespace swarmsvm {
 
-std::vector<double> weight_vector(const DataView& points, const RowWeights& terms, bool is_balanced) {
+std::vector<double> weight_vector(const DataView& points, const RowWeights& terms,
+                                  bool is_balanced) {
   std::vector<double> sum(points.columns());
   for (std::size_t j = 0; j < terms.rows.size(); ++j) {
     const auto [indices, values] = points.row(terms.rows[j]);
@@ -24,14 +25,16 @@ std::vector<double> weight_vector(const DataView& points, const RowWeights& term
 
 void LinearMachines::evaluate(const DataView& x, Run& run, const BatchConsumer& use) const {
   // Enough products in a batch to be worth a thread.
-  const std::size_t per_row = biases_.size() * (x.values().size() / std::max<std::size_t>(x.rows(), 1) + 8);
+  const std::size_t per_row =
+      biases_.size() * (x.values().size() / std::max<std::size_t>(x.rows(), 1) + 8);
   const std::size_t stride = std::min(x.rows(), 100'000 / per_row) + 1;
   run.parallel_for((x.rows() + stride - 1) / stride, [&](std::size_t item, std::size_t /*worker*/) {
     const std::size_t first = item * stride;
     const std::size_t rows = std::min(stride, x.rows() - first);
     std::vector<double> values(biases_.size() * rows);
     for (std::size_t m = 0; m < biases_.size(); ++m) {
-      for (std::size_t i = 0; i < rows; ++i) values[m * rows + i] = dot(x.row(first + i), weights_[m]) + biases_[m];
+      for (std::size_t i = 0; i < rows; ++i)
+        values[m * rows + i] = dot(x.row(first + i), weights_[m]) + biases_[m];
     }
     use({first, rows, values.data(), rows});
   });

@@ -10,7 +10,8 @@ namespace swarmsvm {
 
 /// The sum of a machine's weighted points. If the weights sum to zero, as `is_balanced` says, an
 /// offset in dense points costs no digits.
-[[nodiscard]] std::vector<double> weight_vector(const DataView& points, const RowWeights& terms, bool is_balanced);
+[[nodiscard]] std::vector<double> weight_vector(const DataView& points, const RowWeights& terms,
+                                                bool is_balanced);
 
 /// Machines of the form w'x + bias.
 class LinearMachines {

@@ -7,7 +7,6 @@
 #include "models/voting.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/random.hpp"
-#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -26,11 +25,13 @@ struct Shared {
 /// One thread's workspace.
 class MachineFitter {
  public:
-  MachineFit fit(const Shared& shared, std::span<const Index> positives, std::span<const Index> negatives, double cache_bytes, Run& run) {
+  MachineFit fit(const Shared& shared, std::span<const Index> positives,
+                 std::span<const Index> negatives, double cache_bytes, Run& run) {
     const auto& [space, set, options, whole] = shared;
     list_multipliers(set.task, options, positives, negatives, points_);
     const bool calibrates = options.probability && set.task == SvmTask::classification;
-    kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), cache_bytes), whole);
+    kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), cache_bytes),
+                   whole);
     const MachineData data{set.task, points_, positives.size(), set.costs, set.targets};
     formulation_.pose(data, options);
 
@@ -59,7 +60,8 @@ class MachineFitter {
     return fit_sigmoid(values, weights, data.positives);
   }
 
-  void cross_validate(const MachineData& all, SvmOptions options, std::span<double> values, Run& run) {
+  void cross_validate(const MachineData& all, SvmOptions options, std::span<double> values,
+                      Run& run) {
     std::vector<Index> order = all_indices(points_.size());
     Random(options.seed).shuffle(order);
     std::ranges::stable_partition(order, [&](Index i) { return i < all.positives; });
@@ -87,11 +89,13 @@ class MachineFitter {
 /// Whether computing the whole kernel matrix once is quicker than each pair computing its own rows.
 bool is_worth_sharing(const KernelSpace& space, std::size_t rows, std::span<const double> sizes) {
   // A pair touches about this many rows, and computes them one by one at a fraction of the speed.
-  const double touched = TUNE(TOUCHED, 250);
-  const double slowdown = TUNE(SLOW, 3);
+  constexpr double touched = 250;
+  constexpr double slowdown = 3;
+  constexpr double least_cost = 40;
   double separately = 0;
   for (const double size : sizes) separately += size * std::min(size, touched) * slowdown;
-  return sizes.size() > 1 && space.cost() > TUNE(SHARECOST, 40) && space.fits_float32() && separately > static_cast<double>(rows * rows);
+  return sizes.size() > 1 && space.cost() > least_cost && space.fits_float32() &&
+         separately > static_cast<double>(rows * rows);
 }
 
 }  // namespace
@@ -106,12 +110,14 @@ std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet
   const auto pairs = class_pairs(rows.size());
   std::vector<double> sizes;
   sizes.reserve(pairs.size());
-  for (const auto [a, b] : pairs) sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
+  for (const auto [a, b] : pairs)
+    sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
   KernelRows<float> whole;
   // By class, so that a pair reads two runs of each row.
   std::vector<Index> all;
   for (const auto& list : rows) all.insert(all.end(), list.begin(), list.end());
-  const auto whole_bytes = static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
+  const auto whole_bytes =
+      static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
   if (whole_bytes <= cache_bytes && is_worth_sharing(space, all.size(), sizes)) {
     whole.assign(space, all, all, whole_bytes);
     whole.compute_all(run);
@@ -133,11 +139,14 @@ std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet
   std::span<const Index> rest = order;
   for (; !rest.empty(); rest = rest.subspan(1)) {
     const double size = sizes[rest[0]];
-    if (size <= kMaxDirectRows || size * size * static_cast<double>(run.threads()) < 1.5 * work_left) break;
+    if (size <= kMaxDirectRows ||
+        size * size * static_cast<double>(run.threads()) < 1.5 * work_left)
+      break;
     fit(rest[0], 0, share);
     work_left -= size * size;
   }
-  run.parallel_for(rest.size(), [&](std::size_t k, std::size_t worker) { fit(rest[k], worker, share); });
+  run.parallel_for(rest.size(),
+                   [&](std::size_t k, std::size_t worker) { fit(rest[k], worker, share); });
   return fits;
 }
 

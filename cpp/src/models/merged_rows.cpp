@@ -11,7 +11,8 @@ namespace swarmsvm {
 
 MergedRows::MergedRows(const DataView& x, const TrainingSet& given)
     : given_(&given), merged_(given), next_(x.rows()) {
-  std::vector<Index> labels = given.targets.empty() ? std::vector<Index>(x.rows()) : label_targets(given.targets);
+  std::vector<Index> labels =
+      given.targets.empty() ? std::vector<Index>(x.rows()) : label_targets(given.targets);
   for (Index c = 1; c < given.rows_of_class.size(); ++c) {
     for (const Index row : given.rows_of_class[c]) labels[row] = c;
   }

@@ -10,7 +10,9 @@
 
 namespace swarmsvm {
 
-double Sigmoid::operator()(double value) const { return 1 / (1 + std::exp(slope * value + offset)); }
+double Sigmoid::operator()(double value) const {
+  return 1 / (1 + std::exp(slope * value + offset));
+}
 
 Sigmoid fit_sigmoid(std::span<const double> values, std::span<const double> weights,
                     std::size_t positives) {
@@ -30,7 +32,8 @@ Sigmoid fit_sigmoid(std::span<const double> values, std::span<const double> weig
     const Eigen::ArrayXd z = s.slope * v + s.offset;
     return (w * (z.max(0) + (-z.abs()).exp().log1p() - (1 - target) * z)).sum();
   };
-  const Sigmoid prior{.slope = 0, .offset = std::log((negative_weight + 1) / (positive_weight + 1))};
+  const Sigmoid prior{.slope = 0,
+                      .offset = std::log((negative_weight + 1) / (positive_weight + 1))};
   Sigmoid fit = prior;
   double current = loss(fit);
   for (int iteration = 0; iteration < 100; ++iteration) {
@@ -82,7 +85,8 @@ void couple_pairs(std::span<const double> pairwise, std::span<double> probabilit
   }
   const auto side = static_cast<Eigen::Index>(k);
   auto p = as_array(probabilities);
-  p.matrix() = Eigen::Map<Eigen::MatrixXd>(q.data(), side, side).llt().solve(Eigen::VectorXd::Ones(side));
+  p.matrix() =
+      Eigen::Map<Eigen::MatrixXd>(q.data(), side, side).llt().solve(Eigen::VectorXd::Ones(side));
   p = p.max(1e-15);
   p /= p.sum();
 }

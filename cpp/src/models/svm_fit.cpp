@@ -37,7 +37,8 @@ TrainingSet gather_classes(std::span<const Index> labels, std::span<const double
     set.rows_of_class.push_back(std::move(rows[c]));
   }
   check_class_count(solution.classes.size());
-  for (Index i = 0; i < labels.size(); ++i) set.costs.push_back(weight_of(weights, i) * factors[labels[i]]);
+  for (Index i = 0; i < labels.size(); ++i)
+    set.costs.push_back(weight_of(weights, i) * factors[labels[i]]);
   return set;
 }
 
@@ -45,7 +46,8 @@ TrainingSet gather_rows(SvmTask task, std::size_t rows, std::span<const double> 
   TrainingSet set{task, {all_indices(rows)}, std::vector<double>(rows, 1.0)};
   std::ranges::copy(weights, set.costs.begin());
   std::erase_if(set.rows_of_class[0], [&](Index i) { return set.costs[i] == 0; });
-  require(!set.rows_of_class[0].empty(), "Every row has zero weight: sample_weight must leave one.");
+  require(!set.rows_of_class[0].empty(),
+          "Every row has zero weight: sample_weight must leave one.");
   return set;
 }
 
@@ -63,11 +65,14 @@ void uncenter(const DataView& x, std::span<const double> center, std::span<Machi
   std::vector<double> products(x.rows());
   for (std::size_t i = 0; i < x.rows(); ++i) {
     const DataView::Row row = x.row(i);
-    products[i] = x.is_sparse() ? dot(row, center) : ((as_array(row.values) - as_array(center)) * as_array(center)).sum();
+    products[i] = x.is_sparse()
+                      ? dot(row, center)
+                      : ((as_array(row.values) - as_array(center)) * as_array(center)).sum();
   }
   for (MachineFit& fit : fits) {
     const auto& [rows, weights] = fit.machine.terms;
-    for (std::size_t j = 0; j < rows.size(); ++j) fit.machine.bias -= weights[j] * products[rows[j]];
+    for (std::size_t j = 0; j < rows.size(); ++j)
+      fit.machine.bias -= weights[j] * products[rows[j]];
   }
 }
 
@@ -80,12 +85,14 @@ void store_vectors(const DataView& x, SvmSolution& solution) {
     const auto [indices, values] = x.row(i);
     solution.support_vectors.insert(solution.support_vectors.end(), values.begin(), values.end());
     if (!x.is_sparse()) continue;
-    solution.support_indices.insert(solution.support_indices.end(), indices, indices + values.size());
+    solution.support_indices.insert(solution.support_indices.end(), indices,
+                                    indices + values.size());
     solution.support_row_starts.push_back(std::ssize(solution.support_vectors));
   }
 }
 
-void store_coefficients(const TrainingSet& set, std::span<const MachineFit> fits, SvmSolution& solution) {
+void store_coefficients(const TrainingSet& set, std::span<const MachineFit> fits,
+                        SvmSolution& solution) {
   std::vector<bool> is_support(set.costs.size());
   for (const MachineFit& fit : fits) {
     for (const Index row : fit.machine.terms.rows) is_support[row] = true;
@@ -113,8 +120,9 @@ void store_coefficients(const TrainingSet& set, std::span<const MachineFit> fits
   }
 }
 
-std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set, const Kernel& kernel,
-                                      const SvmOptions& options, const Execution& execution) {
+std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set,
+                                      const Kernel& kernel, const SvmOptions& options,
+                                      const Execution& execution) {
   const bool is_linear = kernel.type == KernelType::linear;
   // The multipliers of one class do not sum to zero, so there the origin matters.
   const bool keeps_origin = is_linear && set.task == SvmTask::one_class;
@@ -133,12 +141,15 @@ SvmModel fit_model(const DataView& x, const TrainingSet& set, const SvmOptions& 
                    SvmSolution solution, const Execution& execution) {
   const bool is_precomputed = options.kernel.type == KernelType::precomputed;
   const auto k = static_cast<double>(set.rows_of_class.size());
-  require_memory(solver_bytes(x.rows(), is_precomputed ? 0 : x.values().size() / x.rows()) + 32 * k * static_cast<double>(x.rows()) + 100 * k * k + 50 * static_cast<double>(x.columns()),
+  require_memory(solver_bytes(x.rows(), is_precomputed ? 0 : x.values().size() / x.rows()) +
+                     32 * k * static_cast<double>(x.rows()) + 100 * k * k +
+                     50 * static_cast<double>(x.columns()),
                  "This fit", "Use fewer rows, features or classes.");
   const bool needs_variance = options.kernel.gamma_rule == GammaRule::scale && !is_precomputed;
   solution.task = set.task;
   solution.features = x.columns();
-  solution.kernel = resolve_gamma(options.kernel, x.columns(), needs_variance ? overall_variance(x) : 0);
+  solution.kernel =
+      resolve_gamma(options.kernel, x.columns(), needs_variance ? overall_variance(x) : 0);
   const std::vector<MachineFit> fits = fit_on_kernel(x, set, solution.kernel, options, execution);
 
   solution.tolerance = options.tolerance;
@@ -179,8 +190,8 @@ SvmModel fit_svr(const DataView& x, std::span<const double> targets, const SvmOp
   return fit_model(x, set, options, {}, execution);
 }
 
-SvmModel fit_one_class(const DataView& x, const SvmOptions& options, std::span<const double> weights,
-                       const Execution& execution) {
+SvmModel fit_one_class(const DataView& x, const SvmOptions& options,
+                       std::span<const double> weights, const Execution& execution) {
   check_data(x, weights);
   SvmOptions with_nu = options;
   with_nu.nu = options.nu.value_or(0.5);

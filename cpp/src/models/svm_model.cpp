@@ -22,9 +22,11 @@ constexpr std::size_t kSmallWeights = std::size_t{1} << 22;
 bool has_consistent_vectors(const SvmSolution& s) {
   const std::size_t count = s.support.size();
   if (s.kernel.type == KernelType::precomputed) {
-    return s.support_vectors.empty() && s.support_row_starts.empty() && std::ranges::all_of(s.support, [&](Index i) { return i < s.features; });
+    return s.support_vectors.empty() && s.support_row_starts.empty() &&
+           std::ranges::all_of(s.support, [&](Index i) { return i < s.features; });
   }
-  return s.support_row_starts.empty() ? s.support_vectors.size() == count * s.features : s.support_row_starts.size() == count + 1;
+  return s.support_row_starts.empty() ? s.support_vectors.size() == count * s.features
+                                      : s.support_row_starts.size() == count + 1;
 }
 
 void check_solution(const SvmSolution& s) {
@@ -33,12 +35,13 @@ void check_solution(const SvmSolution& s) {
   const std::size_t machines = classes * (classes - 1) / 2;
   const std::size_t count = s.support.size();
   check_kernel(s.kernel);
-  require(classes >= 2 && s.features >= 1 && s.features <= kMaxSide && (classifies || s.classes.empty()) &&
-              s.class_weights.size() == s.classes.size() && s.support_per_class.size() == (classifies ? classes : 1) &&
+  require(classes >= 2 && s.features >= 1 && s.features <= kMaxSide &&
+              (classifies || s.classes.empty()) && s.class_weights.size() == s.classes.size() &&
+              s.support_per_class.size() == (classifies ? classes : 1) &&
               std::accumulate(s.support_per_class.begin(), s.support_per_class.end(),
-                              std::size_t{0}) == count && has_consistent_vectors(s) &&
-              s.coefficients.size() == (classes - 1) * count && s.intercepts.size() == machines &&
-              s.iterations.size() == machines &&
+                              std::size_t{0}) == count &&
+              has_consistent_vectors(s) && s.coefficients.size() == (classes - 1) * count &&
+              s.intercepts.size() == machines && s.iterations.size() == machines &&
               s.sigmoid_offsets.size() == s.sigmoid_slopes.size() &&
               (s.sigmoid_slopes.empty() || (classifies && s.sigmoid_slopes.size() == machines)),
           "The parts of the model do not fit together.");
@@ -50,7 +53,8 @@ void check_solution(const SvmSolution& s) {
 }  // namespace
 
 DataView SvmSolution::support_view() const {
-  if (!support_row_starts.empty()) return SparseView{support_row_starts, support_indices, support_vectors, features};
+  if (!support_row_starts.empty())
+    return SparseView{support_row_starts, support_indices, support_vectors, features};
   return MatrixView{support_vectors.data(), support_vectors.size() / features, features};
 }
 
@@ -65,17 +69,21 @@ struct SvmModel::State {
     check_solution(solution);
     pairs = class_pairs(std::max<std::size_t>(classes(), 2));
     class_starts.assign(std::max<std::size_t>(classes(), 2) + 1, solution.support.size());
-    std::exclusive_scan(solution.support_per_class.begin(), solution.support_per_class.end(), class_starts.begin(), std::size_t{0});
+    std::exclusive_scan(solution.support_per_class.begin(), solution.support_per_class.end(),
+                        class_starts.begin(), std::size_t{0});
 
     const bool is_linear = solution.kernel.type == KernelType::linear;
     // With many classes of sparse text, the weight vectors would dwarf the support vectors.
-    if (is_linear && pairs.size() * solution.features <= 4 * solution.support_vectors.size() + kSmallWeights) {
-      for (std::size_t m = 0; m < pairs.size(); ++m) linear.add(weights_of(m), solution.intercepts[m]);
+    if (is_linear &&
+        pairs.size() * solution.features <= 4 * solution.support_vectors.size() + kSmallWeights) {
+      for (std::size_t m = 0; m < pairs.size(); ++m)
+        linear.add(weights_of(m), solution.intercepts[m]);
       return;
     }
     std::vector<Machine> machines;
     machines.reserve(pairs.size());
-    for (std::size_t m = 0; m < pairs.size(); ++m) machines.push_back({terms_of(m), solution.intercepts[m]});
+    for (std::size_t m = 0; m < pairs.size(); ++m)
+      machines.push_back({terms_of(m), solution.intercepts[m]});
     if (solution.kernel.type == KernelType::precomputed) {
       expansion.assign_precomputed(solution.support, machines);
       return;
@@ -98,11 +106,13 @@ struct SvmModel::State {
   }
 
   [[nodiscard]] std::vector<double> weights_of(std::size_t machine) const {
-    return weight_vector(solution.support_view(), terms_of(machine), solution.task != SvmTask::one_class);
+    return weight_vector(solution.support_view(), terms_of(machine),
+                         solution.task != SvmTask::one_class);
   }
 
   void require_classes() const {
-    require(solution.task == SvmTask::classification, "The model has no classes: use decision_values.");
+    require(solution.task == SvmTask::classification,
+            "The model has no classes: use decision_values.");
   }
 
   [[nodiscard]] std::size_t classes() const { return solution.classes.size(); }
@@ -114,7 +124,8 @@ struct SvmModel::State {
                              Fill fill, Need need = Need::values) const {
     require(x.columns() == solution.features, "X must have ", solution.features, " features; got ",
             x.columns(), ".");
-    require(!x.is_sparse() || solution.kernel.type != KernelType::precomputed, "Sparse precomputed kernels are not supported.");
+    require(!x.is_sparse() || solution.kernel.type != KernelType::precomputed,
+            "Sparse precomputed kernels are not supported.");
     check_values(x);
     require_memory(static_cast<double>(x.rows()) * static_cast<double>(width * sizeof(T)),
                    "This prediction", "Pass fewer rows at a time.");
@@ -160,7 +171,8 @@ const SvmSolution& SvmModel::solution() const { return state_->solution; }
 
 std::vector<double> SvmModel::linear_weights(std::size_t machine) const {
   require(solution().kernel.type == KernelType::linear, "Only a linear kernel has weight vectors.");
-  require(machine < state_->pairs.size(), "The machine must be below ", state_->pairs.size(), "; got ", machine, ".");
+  require(machine < state_->pairs.size(), "The machine must be below ", state_->pairs.size(),
+          "; got ", machine, ".");
   return state_->weights_of(machine);
 }
 
@@ -171,7 +183,8 @@ std::vector<Index> SvmModel::predict(const DataView& x, bool break_ties,
   const auto choose = [&](const ValueBatch& batch, std::span<Index> out) {
     if (s.has_probabilities()) {
       s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
-        out[row] = s.solution.classes[static_cast<std::size_t>(std::ranges::max_element(p) - p.begin())];
+        out[row] =
+            s.solution.classes[static_cast<std::size_t>(std::ranges::max_element(p) - p.begin())];
       });
       return;
     }
@@ -187,19 +200,20 @@ std::vector<Index> SvmModel::predict(const DataView& x, bool break_ties,
 std::vector<double> SvmModel::decision_values(const DataView& x, const Execution& execution) const {
   const State& s = *state_;
   const std::size_t width = s.pairs.size();
-  return s.map_batches<double>(x, width, execution, [&](const ValueBatch& batch, std::span<double> out) {
-    if (s.has_probabilities()) {
-      s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
-        std::ranges::transform(s.pairs, &out[row * width], [&](ClassPair pair) {
-          return std::log(p[pair.first] / p[pair.second]);
-        });
+  return s.map_batches<double>(
+      x, width, execution, [&](const ValueBatch& batch, std::span<double> out) {
+        if (s.has_probabilities()) {
+          s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
+            std::ranges::transform(s.pairs, &out[row * width], [&](ClassPair pair) {
+              return std::log(p[pair.first] / p[pair.second]);
+            });
+          });
+          return;
+        }
+        for (std::size_t row = 0; row < batch.rows; ++row) {
+          for (std::size_t p = 0; p < width; ++p) out[row * width + p] = batch.of_machine(p)[row];
+        }
       });
-      return;
-    }
-    for (std::size_t row = 0; row < batch.rows; ++row) {
-      for (std::size_t p = 0; p < width; ++p) out[row * width + p] = batch.of_machine(p)[row];
-    }
-  });
 }
 
 std::vector<double> SvmModel::class_scores(const DataView& x, const Execution& execution) const {
@@ -211,23 +225,26 @@ std::vector<double> SvmModel::class_scores(const DataView& x, const Execution& e
     return scores;
   }
   const std::size_t width = s.classes();
-  return s.map_batches<double>(x, width, execution, [&](const ValueBatch& batch, std::span<double> out) {
-    const Ballot ballot = s.vote(batch);
-    for (std::size_t row = 0; row < batch.rows; ++row) {
-      for (std::size_t c = 0; c < width; ++c) out[row * width + c] = ballot.score(row, c);
-    }
-  });
+  return s.map_batches<double>(x, width, execution,
+                               [&](const ValueBatch& batch, std::span<double> out) {
+                                 const Ballot ballot = s.vote(batch);
+                                 for (std::size_t row = 0; row < batch.rows; ++row) {
+                                   for (std::size_t c = 0; c < width; ++c)
+                                     out[row * width + c] = ballot.score(row, c);
+                                 }
+                               });
 }
 
 std::vector<double> SvmModel::probabilities(const DataView& x, const Execution& execution) const {
   const State& s = *state_;
   require(s.has_probabilities(), "The model has no probabilities: fit it with probability=True.");
   const std::size_t width = s.classes();
-  return s.map_batches<double>(x, width, execution, [&](const ValueBatch& batch, std::span<double> out) {
-    s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
-      std::ranges::copy(p, &out[row * width]);
-    });
-  });
+  return s.map_batches<double>(
+      x, width, execution, [&](const ValueBatch& batch, std::span<double> out) {
+        s.for_probabilities(batch, [&](std::size_t row, std::span<const double> p) {
+          std::ranges::copy(p, &out[row * width]);
+        });
+      });
 }
 
 }  // namespace swarmsvm

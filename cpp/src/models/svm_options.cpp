@@ -14,7 +14,8 @@ void check_options(const SvmOptions& options, std::size_t classes) {
   require(options.c > 0, "C must be a number above 0; got ", options.c, ".");
   const double nu = options.nu.value_or(1);
   require(nu > 0 && nu <= 1, "nu must be above 0 and at most 1; got ", nu, ".");
-  require(options.epsilon >= 0 && std::isfinite(options.epsilon), "epsilon must be a finite number of 0 or more; got ", options.epsilon, ".");
+  require(options.epsilon >= 0 && std::isfinite(options.epsilon),
+          "epsilon must be a finite number of 0 or more; got ", options.epsilon, ".");
   require_positive("tol", options.tolerance);
   require_positive("cache_size", options.cache_megabytes);
   require(options.max_iterations >= -1, "max_iter must be -1 (no limit) or more; got ",
@@ -42,8 +43,11 @@ std::vector<double> class_factors(const SvmOptions& options, std::span<const dou
 }
 
 void check_class_count(std::size_t count) {
-  require(count > 0, "Every row has zero weight: sample_weight and class_weight must leave 2 classes.");
-  require(count > 1, "The number of classes must be 2 or more; got 1 class with a sample_weight and class_weight above zero.");
+  require(count > 0,
+          "Every row has zero weight: sample_weight and class_weight must leave 2 classes.");
+  require(count > 1,
+          "The number of classes must be 2 or more; got 1 class with a sample_weight and "
+          "class_weight above zero.");
 }
 
 }  // namespace swarmsvm

@@ -22,7 +22,8 @@ class RandomPoints final : public Population {
                   Eigen::ArrayXd::Constant(members(), best_loss()));
   }
 
-  void learn(std::span<const double> /*losses*/, std::optional<std::size_t> /*new_best*/) override {}
+  void learn(std::span<const double> /*losses*/, std::optional<std::size_t> /*new_best*/) override {
+  }
 };
 
 constexpr double kMaxGridPoints = 1e7;
@@ -34,7 +35,8 @@ std::vector<double> grid_values(const Coordinate& coordinate, std::size_t resolu
   std::vector<double> values;
   if (!coordinate.is_integer) {
     for (std::size_t i = 0; i < resolution; ++i) {
-      values.push_back(value_at(coordinate, static_cast<double>(i) / static_cast<double>(resolution - 1)));
+      values.push_back(
+          value_at(coordinate, static_cast<double>(i) / static_cast<double>(resolution - 1)));
     }
   } else if (!coordinate.quantiles.empty()) {
     values = coordinate.quantiles;
@@ -83,7 +85,8 @@ class Grid final : public Optimizer {
     return proposals;
   }
 
-  void learn(std::span<const double> /*losses*/, std::optional<std::size_t> /*new_best*/) override {}
+  void learn(std::span<const double> /*losses*/, std::optional<std::size_t> /*new_best*/) override {
+  }
 
   std::size_t bits_;
   std::vector<std::uint32_t> masks_;

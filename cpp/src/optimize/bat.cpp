@@ -29,7 +29,8 @@ class BatSwarm final : public Population {
       return settle(trials_, velocity_, losses_);
     }
     const Eigen::ArrayXXd frequency =
-        options_.min_frequency + (options_.max_frequency - options_.min_frequency) * draw(1, members());
+        options_.min_frequency +
+        (options_.max_frequency - options_.min_frequency) * draw(1, members());
     const double sign = options_.as_printed ? 1 : -1;
     velocity_ += (positions_.colwise() - leader_).rowwise() * (sign * frequency.row(0));
     trials_ = fly(positions_, velocity_, kBitVelocityLimit);
@@ -39,7 +40,8 @@ class BatSwarm final : public Population {
     // Loudness decides before the evaluation whether a bat would move. One that would not can only
     // matter by beating the best point, which gives it a much lower cutoff.
     is_willing_ = draw(members(), 1).col(0) < loudness_;
-    cutoffs_ = (is_willing_ && Flags::Constant(members(), !options_.as_printed)).select(losses_, best_loss());
+    cutoffs_ = (is_willing_ && Flags::Constant(members(), !options_.as_printed))
+                   .select(losses_, best_loss());
     return settle(trials_, velocity_, cutoffs_);
   }
 
@@ -62,7 +64,8 @@ class BatSwarm final : public Population {
       losses_ = losses;
     } else {
       const Flags moves = is_willing_ && losses <= cutoffs_;
-      const double pulse_rate = kInitialPulseRate * (1 - std::exp(-options_.pulse_growth * generation_));
+      const double pulse_rate =
+          kInitialPulseRate * (1 - std::exp(-options_.pulse_growth * generation_));
       positions_ = moves.transpose().replicate(trials_.rows(), 1).select(trials_, positions_);
       losses_ = moves.select(losses, losses_);
       loudness_ = moves.select(options_.loudness_decay * loudness_, loudness_);
@@ -88,7 +91,8 @@ class BatSwarm final : public Population {
 
 }  // namespace
 
-std::unique_ptr<Optimizer> make_optimizer(const Bat& options, SearchSpace space, std::uint64_t seed) {
+std::unique_ptr<Optimizer> make_optimizer(const Bat& options, SearchSpace space,
+                                          std::uint64_t seed) {
   require_between("min_frequency", options.min_frequency, 0, 100);
   require_between("max_frequency", options.max_frequency, options.min_frequency, 100);
   require_between("loudness_decay", options.loudness_decay, 0, 1);

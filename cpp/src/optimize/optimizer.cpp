@@ -12,7 +12,8 @@ namespace swarmsvm {
 std::unique_ptr<Optimizer> Optimizer::make(const Method& method, SearchSpace space,
                                            std::uint64_t seed) {
   check_space(space);
-  return std::visit([&](const auto& options) { return make_optimizer(options, std::move(space), seed); }, method);
+  return std::visit(
+      [&](const auto& options) { return make_optimizer(options, std::move(space), seed); }, method);
 }
 
 const std::vector<Proposal>& Optimizer::ask() {
@@ -23,7 +24,8 @@ const std::vector<Proposal>& Optimizer::ask() {
 void Optimizer::tell(std::span<const double> losses) {
   require(!generation_.empty(), "There is no generation to tell of: call ask first.");
   require(!losses.empty() && losses.size() <= generation_.size(), "tell takes from 1 to ",
-          generation_.size(), " losses, in the order of the points asked for; got ", losses.size(), ".");
+          generation_.size(), " losses, in the order of the points asked for; got ", losses.size(),
+          ".");
   std::vector<double> all(generation_.size(), std::numeric_limits<double>::infinity());
   std::optional<std::size_t> new_best;
   for (std::size_t i = 0; i < losses.size(); ++i) {
@@ -43,7 +45,8 @@ Minimum minimize(const BatchObjective& objective, Optimizer& optimizer, const Bu
   const bool is_grid = optimizer.size().has_value();
   require(is_grid || budget.max_evaluations || budget.max_seconds || budget.patience,
           "The search would never end: set max_evals, max_time or patience.");
-  const std::size_t max_evaluations = is_grid ? unlimited : budget.max_evaluations.value_or(unlimited);
+  const std::size_t max_evaluations =
+      is_grid ? unlimited : budget.max_evaluations.value_or(unlimited);
   const std::size_t patience = is_grid ? unlimited : budget.patience.value_or(unlimited);
   const double max_seconds = budget.max_seconds.value_or(std::numeric_limits<double>::infinity());
   require(max_evaluations >= 1, "max_evals must be 1 or more; got 0.");

@@ -31,7 +31,8 @@ Eigen::ArrayXXd Population::scatter(bool uses_start) {
       const double value = space_.start->values[c];
       if (!std::isnan(value)) *first = unit_of(space_.coordinates[c], value);
     }
-    std::ranges::transform(space_.start->bits, first, [](std::uint8_t bit) { return bit != 0 ? 1.0 : 0.0; });
+    std::ranges::transform(space_.start->bits, first,
+                           [](std::uint8_t bit) { return bit != 0 ? 1.0 : 0.0; });
   }
   return positions;
 }
@@ -45,7 +46,8 @@ Eigen::ArrayXXd Population::fly(const Eigen::ArrayXXd& positions, Eigen::ArrayXX
   bit_velocity = bit_velocity.max(-bit_limit).min(bit_limit);
   Eigen::ArrayXXd next(positions.rows(), members_);
   next.topRows(reals()) = positions.topRows(reals()) + real_velocity;
-  next.bottomRows(bits()) = (draw(bits(), members_) * (1 + (-bit_velocity).exp()) < 1).cast<double>();
+  next.bottomRows(bits()) =
+      (draw(bits(), members_) * (1 + (-bit_velocity).exp()) < 1).cast<double>();
   return next;
 }
 

@@ -17,7 +17,9 @@ class Population : public Optimizer {
   Population(SearchSpace space, std::size_t members, std::uint64_t seed);
 
   [[nodiscard]] Eigen::Index members() const { return members_; }
-  [[nodiscard]] Eigen::Index reals() const { return static_cast<Eigen::Index>(space_.coordinates.size()); }
+  [[nodiscard]] Eigen::Index reals() const {
+    return static_cast<Eigen::Index>(space_.coordinates.size());
+  }
   [[nodiscard]] Eigen::Index bits() const { return static_cast<Eigen::Index>(space_.bits); }
 
   /// Uniform draws from [0, 1).
@@ -38,16 +40,21 @@ class Population : public Optimizer {
                                              const Eigen::ArrayXd& cutoffs);
 
  private:
-  void repair_mask(Eigen::Ref<Eigen::ArrayXd> mask, const Eigen::Ref<const Eigen::ArrayXd>& preference);
+  void repair_mask(Eigen::Ref<Eigen::ArrayXd> mask,
+                   const Eigen::Ref<const Eigen::ArrayXd>& preference);
 
   SearchSpace space_;
   Eigen::Index members_;
   Random random_;
 };
 
-[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const Bat&, SearchSpace, std::uint64_t seed);
-[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const ParticleSwarm&, SearchSpace, std::uint64_t seed);
-[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const RandomSearch&, SearchSpace, std::uint64_t seed);
-[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const GridSearch&, SearchSpace, std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const Bat&, SearchSpace,
+                                                        std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const ParticleSwarm&, SearchSpace,
+                                                        std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const RandomSearch&, SearchSpace,
+                                                        std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const GridSearch&, SearchSpace,
+                                                        std::uint64_t seed);
 
 }  // namespace swarmsvm

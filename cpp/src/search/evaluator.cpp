@@ -9,7 +9,9 @@
 namespace swarmsvm {
 
 Scorecard::Scorecard(std::size_t folds, double ceiling, std::optional<double> error_score)
-    : folds_(folds), ceiling_(std::fmax(ceiling, error_score.value_or(ceiling))), error_score_(error_score) {}
+    : folds_(folds),
+      ceiling_(std::fmax(ceiling, error_score.value_or(ceiling))),
+      error_score_(error_score) {}
 
 void Scorecard::record(std::size_t fold, FoldScore score) {
   if (!score.error.empty()) {

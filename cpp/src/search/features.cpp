@@ -10,9 +10,10 @@ namespace swarmsvm {
 FeatureSelector::FeatureSelector(const SearchData& data, const SearchOptions& options, Run& run)
     : options_(&options), columns_(data.x.columns) {
   require(options.max_features >= 1, "max_features must be 1 or more; got 0.");
-  require(options.selection != Selection::none || options.max_features >= columns_, "max_features=",
-          options.max_features, " needs select_features=True or 'free'.");
-  require(options.inverse_to_features.value_or(0) < std::max<std::size_t>(options.coordinates.size(), 1),
+  require(options.selection != Selection::none || options.max_features >= columns_,
+          "max_features=", options.max_features, " needs select_features=True or 'free'.");
+  require(options.inverse_to_features.value_or(0) <
+              std::max<std::size_t>(options.coordinates.size(), 1),
           "inverse_to_features must name a coordinate.");
   if (options.selection != Selection::ranked) return;
   const bool regresses = !data.targets.empty();
@@ -23,8 +24,8 @@ FeatureSelector::FeatureSelector(const SearchData& data, const SearchOptions& op
   run.parallel_for(rankings_.size(), [&](std::size_t fold, std::size_t /*worker*/) {
     const auto& rows = fold < data.folds.size() ? data.folds[fold].train : all_rows;
     const auto bands = regresses ? band_targets(data.targets, rows) : std::vector<Index>();
-    rankings_[fold] = rank_features(data.x, data.preprocessing.categorical, regresses ? bands : data.labels,
-                                    data.fit_weights, rows, run);
+    rankings_[fold] = rank_features(data.x, data.preprocessing.categorical,
+                                    regresses ? bands : data.labels, data.fit_weights, rows, run);
   });
 }
 
@@ -38,7 +39,8 @@ SearchSpace FeatureSelector::space() const {
   if (options_->selection == Selection::ranked) {
     constexpr double last_ranking = std::tuple_size_v<Rankings> - 1;
     space.coordinates.push_back({.low = 0, .high = last_ranking, .is_integer = true});
-    space.coordinates.push_back({.low = 1, .high = static_cast<double>(most), .is_log = true, .is_integer = true});
+    space.coordinates.push_back(
+        {.low = 1, .high = static_cast<double>(most), .is_log = true, .is_integer = true});
     start.values.insert(start.values.end(), {1.0, static_cast<double>(most)});
   } else if (options_->selection == Selection::free) {
     space.bits = columns_;
@@ -54,7 +56,8 @@ Mask FeatureSelector::prefix(const Rankings& rankings, const Point& point) const
   const std::size_t first = options_->coordinates.size();
   const auto& order = rankings.at(static_cast<std::size_t>(point.values[first]));
   Mask mask(columns_);
-  for (const Index column : std::span(order).first(static_cast<std::size_t>(point.values[first + 1]))) {
+  for (const Index column :
+       std::span(order).first(static_cast<std::size_t>(point.values[first + 1]))) {
     mask[column] = 1;
   }
   return mask;

@@ -27,7 +27,8 @@ double pooled_variance(std::span<const FittedColumn> columns, const Mask& mask) 
 FoldColumns fit_fold_columns(const SearchData& data, Run& run) {
   FoldColumns fitted(data.folds.size());
   run.parallel_for(fitted.size(), [&](std::size_t fold, std::size_t /*worker*/) {
-    fitted[fold] = fit_columns(data.x, data.preprocessing, data.folds[fold].train, data.fit_weights, run);
+    fitted[fold] =
+        fit_columns(data.x, data.preprocessing, data.folds[fold].train, data.fit_weights, run);
   });
   return fitted;
 }
@@ -35,7 +36,8 @@ FoldColumns fit_fold_columns(const SearchData& data, Run& run) {
 std::vector<FoldGroup> group_folds(const FoldColumns& fitted, const Candidate& candidate,
                                    const Kernel& kernel) {
   // A linear kernel has no gamma to tell folds apart.
-  const bool needs_variance = kernel.gamma_rule == GammaRule::scale && kernel.type != KernelType::linear;
+  const bool needs_variance =
+      kernel.gamma_rule == GammaRule::scale && kernel.type != KernelType::linear;
   std::vector<FoldGroup> groups;
   std::vector<OutputColumn> columns;
   for (std::size_t fold = 0; fold < fitted.size(); ++fold) {
@@ -51,7 +53,8 @@ std::vector<FoldGroup> group_folds(const FoldColumns& fitted, const Candidate& c
     if (group == groups.end()) group = groups.insert(group, {columns, resolved, {}});
     group->folds.push_back(fold);
   }
-  std::ranges::stable_sort(groups, std::greater{}, [](const FoldGroup& g) { return g.folds.size(); });
+  std::ranges::stable_sort(groups, std::greater{},
+                           [](const FoldGroup& g) { return g.folds.size(); });
   return groups;
 }
 

@@ -22,7 +22,7 @@ struct FoldGroup {
 };
 
 /// The largest group comes first, and its folds are the first to be scored.
-[[nodiscard]] std::vector<FoldGroup> group_folds(const FoldColumns& fitted, const Candidate& candidate,
-                                                 const Kernel& kernel);
+[[nodiscard]] std::vector<FoldGroup> group_folds(const FoldColumns& fitted,
+                                                 const Candidate& candidate, const Kernel& kernel);
 
 }  // namespace swarmsvm

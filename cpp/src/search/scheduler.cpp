@@ -11,7 +11,10 @@ namespace {
 class Schedule {
  public:
   Schedule(std::span<const Chain> chains, const Batch& batch)
-      : chains_(chains), batch_(batch), folds_(batch.jobs.front().card.folds().size()), states_(chains.size()) {}
+      : chains_(chains),
+        batch_(batch),
+        folds_(batch.jobs.front().card.folds().size()),
+        states_(chains.size()) {}
 
   /// The next task of a worker whose last was on `chain`.
   std::optional<FoldTask> take(std::optional<std::size_t> chain, std::size_t worker) {
@@ -37,7 +40,8 @@ class Schedule {
     state.outcomes[task.position] = std::move(outcome);
     while (!state.is_settled && !state.outcomes[state.counted].scores.empty()) {
       auto& [fold, scores, seed] = state.outcomes[state.counted++];
-      for (std::size_t j = 0; j < jobs.size(); ++j) jobs[j]->card.record(fold, std::move(scores[j]));
+      for (std::size_t j = 0; j < jobs.size(); ++j)
+        jobs[j]->card.record(fold, std::move(scores[j]));
       state.is_settled = std::ranges::all_of(jobs, &Job::is_settled);
       batch_.folds_done += jobs.size() * (1 + (state.is_settled ? folds_ - state.counted : 0));
     }
@@ -55,7 +59,8 @@ class Schedule {
 
   [[nodiscard]] bool has_work(std::size_t chain) const {
     const State& state = states_[chain];
-    return !state.is_settled && state.handed_out < folds_ && (state.counted > 0 || chains_[chain].size() > 1);
+    return !state.is_settled && state.handed_out < folds_ &&
+           (state.counted > 0 || chains_[chain].size() > 1);
   }
 
   std::optional<std::size_t> pick_chain() {
@@ -65,7 +70,8 @@ class Schedule {
     }
     std::optional<std::size_t> least_done;
     for (std::size_t chain = 0; chain < started_; ++chain) {
-      if (has_work(chain) && (!least_done || states_[chain].handed_out < states_[*least_done].handed_out)) {
+      if (has_work(chain) &&
+          (!least_done || states_[chain].handed_out < states_[*least_done].handed_out)) {
         least_done = chain;
       }
     }

@@ -49,7 +49,8 @@ class SearchLoop {
     const auto optimizer = Optimizer::make(options_.method, selector_.space(), options_.seed);
     is_grid_ = optimizer->size().has_value();
     total_ = is_grid_ ? optimizer->size() : options_.budget.max_evaluations;
-    const auto trial_bytes = static_cast<double>(2 * (data_.x.columns + sizeof(FoldScore) * data_.folds.size()));
+    const auto trial_bytes =
+        static_cast<double>(2 * (data_.x.columns + sizeof(FoldScore) * data_.folds.size()));
     require_memory(static_cast<double>(is_grid_ ? total_.value_or(0) : 0) * trial_bytes,
                    "The record of this grid", "Use a smaller grid, or a swarm.");
     evaluator_.prepare(run_);
@@ -65,12 +66,14 @@ class SearchLoop {
   void beat() {
     if (heartbeat_) heartbeat_();
     if (!options_.progress) return;
-    const double running = static_cast<double>(folds_done_) / static_cast<double>(data_.folds.size());
+    const double running =
+        static_cast<double>(folds_done_) / static_cast<double>(data_.folds.size());
     options_.progress(static_cast<double>(result_.trials.size()) + running, total_);
   }
 
   [[nodiscard]] static double share_in_use(const Mask& support) {
-    return static_cast<double>(std::ranges::count(support, 1)) / static_cast<double>(support.size());
+    return static_cast<double>(std::ranges::count(support, 1)) /
+           static_cast<double>(support.size());
   }
 
   [[nodiscard]] double reward_for(const Mask& support) const {
@@ -98,13 +101,17 @@ class SearchLoop {
       if (card.settles(needed)) continue;
       const auto [entry, is_new] = job_of_card.try_emplace(&card, jobs.size());
       if (is_new) {
-        jobs.push_back({{selector_.values(point, share_in_use(support)), selector_.fold_masks(point)},
-                        needed, blank});
+        jobs.push_back(
+            {{selector_.values(point, share_in_use(support)), selector_.fold_masks(point)},
+             needed,
+             blank});
       }
       jobs[entry->second].needed_mean = std::min(jobs[entry->second].needed_mean, needed);
     }
 
-    const auto is_out_of_time = [&] { return stopwatch_.seconds() >= options_.budget.max_seconds.value_or(kInfinity); };
+    const auto is_out_of_time = [&] {
+      return stopwatch_.seconds() >= options_.budget.max_seconds.value_or(kInfinity);
+    };
     evaluator_.evaluate({jobs, is_grid_, is_out_of_time, folds_done_}, run_);
     folds_done_ = 0;
     for (const auto& [card, job] : job_of_card) *card = std::move(jobs[job].card);
@@ -119,7 +126,9 @@ class SearchLoop {
   }
 
   double record(const Point& point, Mask support, const Scorecard& card) {
-    Trial trial{.values = selector_.values(point, share_in_use(support)), .support = {}, .folds = card.folds()};
+    Trial trial{.values = selector_.values(point, share_in_use(support)),
+                .support = {},
+                .folds = card.folds()};
     trial.abandoned = !card.is_complete();
     trial.converged = card.converged();
     if (!trial.abandoned) trial.mean_score = card.best_mean();
@@ -143,12 +152,14 @@ class SearchLoop {
   void check_some_succeeded() const {
     const auto fails = [](const FoldScore& fold) { return !fold.error.empty(); };
     const Trial& best = result_.trials[result_.best_trial];
-    const bool all_fits_failed = std::ranges::all_of(
-        result_.trials, [&](const Trial& trial) { return std::ranges::all_of(trial.folds, fails); });
+    const bool all_fits_failed = std::ranges::all_of(result_.trials, [&](const Trial& trial) {
+      return std::ranges::all_of(trial.folds, fails);
+    });
     if (!all_fits_failed && !std::isnan(best.mean_score)) return;
     const auto failure = std::ranges::find_if(best.folds, fails);
-    throw std::invalid_argument(join("All ", result_.trials.size(), " candidates failed. The first: ",
-                                     failure != best.folds.end() ? failure->error : "its score is NaN."));
+    throw std::invalid_argument(
+        join("All ", result_.trials.size(), " candidates failed. The first: ",
+             failure != best.folds.end() ? failure->error : "its score is NaN."));
   }
 
   Evaluator& evaluator_;

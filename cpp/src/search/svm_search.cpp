@@ -4,8 +4,8 @@
 #include <deque>
 #include <tuple>
 
-#include "data/validation.hpp"
 #include "data/distinct_rows.hpp"
+#include "data/validation.hpp"
 #include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"
@@ -20,13 +20,15 @@ constexpr std::size_t kMaxChain = 32;
 
 SvmOptions with_number(SvmParameter parameter, double value) {
   SvmOptions options;
-  options.nu = options.c = options.epsilon = options.tolerance = options.kernel.gamma = options.kernel.coef0 = value;
+  options.nu = options.c = options.epsilon = options.tolerance = options.kernel.gamma =
+      options.kernel.coef0 = value;
   options.kernel.gamma_rule = GammaRule::given;
   options.max_iterations = static_cast<std::int64_t>(std::clamp(value, -2.0, 1e18));
   options.kernel.degree = static_cast<int>(std::clamp(value, -1.0, 1e9));
   using enum SvmParameter;
-  require(parameter == c || parameter == nu || parameter == epsilon || parameter == gamma || parameter == coef0 || parameter == degree ||
-              parameter == tolerance || parameter == max_iterations,
+  require(parameter == c || parameter == nu || parameter == epsilon || parameter == gamma ||
+              parameter == coef0 || parameter == degree || parameter == tolerance ||
+              parameter == max_iterations,
           "An axis without choices must set a numeric parameter.");
   return options;
 }
@@ -76,7 +78,7 @@ class SvmEvaluator final : public Evaluator {
     std::size_t test_rows = 0;
     for (const Fold& fold : data.folds) test_rows = std::max(test_rows, fold.test.size());
     const double least = solver_bytes(data.x.rows, context_.widest) +
- 64 * static_cast<double>(data.x.rows * classes) +
+                         64 * static_cast<double>(data.x.rows * classes) +
                          8 * static_cast<double>(data.x.rows * context_.widest) +
                          16 * static_cast<double>(kMaxChain * test_rows * classes);
     const double budget = std::min(model.memory_megabytes * kMegabyte, usable_memory_bytes());
@@ -124,20 +126,24 @@ class SvmEvaluator final : public Evaluator {
   /// In a grid, candidates that differ only in C share their kernel and start from each other. In a
   /// swarm, a score would then depend on which other candidates were abandoned, so each runs alone.
   [[nodiscard]] std::vector<Chain> form_chains(const Batch& batch) const {
-    const auto options_of = [&](const Job* job) { return context_.model.options_at(job->candidate.values); };
+    const auto options_of = [&](const Job* job) {
+      return context_.model.options_at(job->candidate.values);
+    };
     std::vector<Chain> chains;
     std::vector<std::optional<SvmOptions>> shared;
     for (Job& job : batch.jobs) {
       std::optional<SvmOptions> options = options_of(&job);
       // An iteration limit counts from a cold start, as in the refit.
-      if (batch.is_exhaustive && !options->nu && options->c > 0 && options->c < 1e15 && options->max_iterations < 0) {
+      if (batch.is_exhaustive && !options->nu && options->c > 0 && options->c < 1e15 &&
+          options->max_iterations < 0) {
         options->c = 1;
       } else {
         options.reset();
       }
       std::size_t chain = options ? 0 : chains.size();
-      while (chain < chains.size() && (shared[chain] != options || chains[chain].size() == kMaxChain ||
-                                       chains[chain][0]->candidate.masks != job.candidate.masks)) {
+      while (chain < chains.size() &&
+             (shared[chain] != options || chains[chain].size() == kMaxChain ||
+              chains[chain][0]->candidate.masks != job.candidate.masks)) {
         ++chain;
       }
       if (chain == chains.size()) {
@@ -168,15 +174,16 @@ SvmOptions SvmSearch::options_at(std::span<const double> values) const {
       copy_parameter(parameter, with_number(parameter, values[a]), options);
       continue;
     }
-    require_between("The number of a choice", values[a], 0, static_cast<double>(choices.size() - 1));
+    require_between("The number of a choice", values[a], 0,
+                    static_cast<double>(choices.size() - 1));
     copy_parameter(parameter, choices[static_cast<std::size_t>(values[a])], options);
   }
   require(!options.probability, "A native search scores votes: switch probability off.");
   return options;
 }
 
-SearchResult search_svm(const SearchData& data, const SvmSearch& model, const SearchOptions& options,
-                        const Execution& execution) {
+SearchResult search_svm(const SearchData& data, const SvmSearch& model,
+                        const SearchOptions& options, const Execution& execution) {
   SvmEvaluator evaluator(data, model);
   return run_search(evaluator, data, options, execution);
 }

@@ -23,7 +23,8 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
   const Stopwatch stopwatch;
   if (chain_ != task.chain) {
     options_.clear();
-    for (const Job* job : chain) options_.push_back(context_->model.options_at(job->candidate.values));
+    for (const Job* job : chain)
+      options_.push_back(context_->model.options_at(job->candidate.values));
     groups_ = group_folds(context_->fold_columns, chain[0]->candidate, options_[0].kernel);
     chain_ = task.chain;
     group_ = nullptr;
@@ -40,7 +41,8 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     load_fold(fold, options_[0]);
     // An iteration limit counts from a cold start, as it does in the refit.
     std::optional<SvmSeed> seed;
-    if (task.position == 0 && chain.size() == 1 && options_[0].max_iterations < 0 && context_->task == SvmTask::classification && !options_[0].nu) {
+    if (task.position == 0 && chain.size() == 1 && options_[0].max_iterations < 0 &&
+        context_->task == SvmTask::classification && !options_[0].nu) {
       seed = {distinct_.of_rows(), std::vector<RowHint>(costs_.size() * context_->classes),
               std::vector<SvmSeed::Pair>(pairs_.size())};
     }
@@ -64,7 +66,8 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
 void SvmWorker::load_group(const FoldGroup& group) {
   group_ = nullptr;
   const SearchData& data = context_->data;
-  require(!group.columns.empty(), "The selected features have no values in a fold's training rows.");
+  require(!group.columns.empty(),
+          "The selected features have no values in a fold's training rows.");
   std::vector<Index> sources;
   for (const OutputColumn& column : group.columns) {
     if (sources.empty() || sources.back() != column.source) sources.push_back(column.source);
@@ -77,7 +80,8 @@ void SvmWorker::load_group(const FoldGroup& group) {
   transform_rows(data.x, first_rows, group.columns, points_.reserve(first_rows.size() * width));
   const MatrixView points{points_.data(), first_rows.size(), width};
   check_values(points);
-  require(group.kernel.type != KernelType::precomputed, "A native search takes no precomputed kernel.");
+  require(group.kernel.type != KernelType::precomputed,
+          "A native search takes no precomputed kernel.");
   space_.assign(points, group.kernel);
   targets_.resize(data.targets.empty() ? 0 : first_rows.size());
   for (std::size_t p = 0; p < targets_.size(); ++p) targets_[p] = data.targets[first_rows[p]];
@@ -93,7 +97,8 @@ void SvmWorker::load_group(const FoldGroup& group) {
   }
   if (pairs_.empty()) {
     pairs_ = class_pairs(context_->classes);
-    // Judged on all rows, so that it holds for every candidate and the blocks' memory stays bounded.
+    // Judged on all rows, so that it holds for every candidate and the blocks' memory stays
+    // bounded.
     std::vector<std::size_t> sizes(context_->classes);
     for (const Index label : context_->labels) ++sizes[label];
     double bytes = 0;
@@ -116,7 +121,8 @@ void SvmWorker::load_fold(const Fold& fold, const SvmOptions& options) {
     class_sizes[context_->labels[row]] += weight > 0 ? 1 : 0;
   }
   const std::vector<double> factors = class_factors(options, class_sizes);
-  for (std::size_t p = 0; p < costs_.size(); ++p) costs_[p] *= factors[context_->labels[first_rows[p]]];
+  for (std::size_t p = 0; p < costs_.size(); ++p)
+    costs_[p] *= factors[context_->labels[first_rows[p]]];
   is_trained_.resize(context_->classes);
   for (std::size_t c = 0; c < factors.size(); ++c) is_trained_[c] = class_sizes[c] * factors[c] > 0;
   if (context_->task == SvmTask::regression) {
@@ -144,23 +150,27 @@ void SvmWorker::load_fold(const Fold& fold, const SvmOptions& options) {
 KernelBlock& SvmWorker::block_of_pair(std::size_t pair) {
   const std::size_t slot = keeps_every_pair_ ? pair : 0;
   if (pair_in_block_[slot] != pair) {
-    list_multipliers(context_->task, options_[0], training_points_[pairs_[pair].first], training_points_[pairs_[pair].second], pair_points_);
-    blocks_[slot].assign(space_, pair_points_, pair_points_,
-                         useful_cache_bytes(space_, pair_points_.size(), kTrainingShare * context_->cache_bytes));
+    list_multipliers(context_->task, options_[0], training_points_[pairs_[pair].first],
+                     training_points_[pairs_[pair].second], pair_points_);
+    blocks_[slot].assign(
+        space_, pair_points_, pair_points_,
+        useful_cache_bytes(space_, pair_points_.size(), kTrainingShare * context_->cache_bytes));
     pair_in_block_[slot] = pair;
   }
   return blocks_[slot];
 }
 
 /// Rows of the block that this fold does not train on have no room between their bounds.
-void SvmWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvmSeed* new_seed,
-                           Run& run) {
+void SvmWorker::solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores,
+                           SvmSeed* new_seed, Run& run) {
   const auto [first, second] = pairs_[pair];
   if (!is_trained_[first] || !is_trained_[second]) return;
   KernelBlock& block = block_of_pair(pair);
   for (std::size_t j = 0; j < options_.size(); ++j) {
     if (j == 0) {
-      formulation_.pose({context_->task, block.points(), training_points_[first].size(), costs_, targets_}, options_[0]);
+      formulation_.pose(
+          {context_->task, block.points(), training_points_[first].size(), costs_, targets_},
+          options_[0]);
       if (task.seed) read_seed(std::any_cast<const SvmSeed&>(*task.seed), pair, block.points());
     } else {
       formulation_.problem().scale_bounds(options_[j].c / options_[j - 1].c);
@@ -179,9 +189,11 @@ void SvmWorker::read_seed(const SvmSeed& seed, std::size_t pair, std::span<const
   hints_.resize(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Index point = seed.point_of_row[distinct_.first_rows()[points[i]]];
-    hints_[i] = seed.hints[point * context_->classes + (i < training_points_[first].size() ? second : first)];
+    hints_[i] = seed.hints[point * context_->classes +
+                           (i < training_points_[first].size() ? second : first)];
   }
-  start_from_hints(formulation_.problem(), hints_, limit, group_ == groups_.data() ? &solution : nullptr);
+  start_from_hints(formulation_.problem(), hints_, limit,
+                   group_ == groups_.data() ? &solution : nullptr);
 }
 
 void SvmWorker::write_seed(SvmSeed& seed, std::size_t pair, std::span<const Index> points) const {
@@ -190,7 +202,8 @@ void SvmWorker::write_seed(SvmSeed& seed, std::size_t pair, std::span<const Inde
   seed.pairs[pair].limit = writer.limit();
   if (group_->folds.size() > 1) seed.pairs[pair].solution = formulation_.problem();
   for (std::size_t i = 0; i < points.size(); ++i) {
-    seed.hints[points[i] * context_->classes + (i < training_points_[first].size() ? second : first)] = writer.trained(i);
+    seed.hints[points[i] * context_->classes +
+               (i < training_points_[first].size() ? second : first)] = writer.trained(i);
   }
   for (std::size_t column = 0; column < test_points_.size(); ++column) {
     const Index point = test_points_[column];
@@ -221,10 +234,11 @@ double SvmWorker::score_ballot(const Fold& fold, const Ballot& ballot) {
     scored_.push_back({.label = context_->labels[row],
                        .predicted = ballot.winner(column, options_[0].break_ties),
                        .value = ballot.confidence(column, data.targets.empty() ? 1 : 0),
-.target = data.targets.empty() ? 0 : data.targets[row],
+                       .target = data.targets.empty() ? 0 : data.targets[row],
                        .weight = weight_of(data.score_weights, row)});
   }
-  return score_rows(context_->model.metric, scored_, context_->classes, context_->model.positive_class);
+  return score_rows(context_->model.metric, scored_, context_->classes,
+                    context_->model.positive_class);
 }
 
 }  // namespace swarmsvm

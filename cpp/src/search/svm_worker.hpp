@@ -33,7 +33,8 @@ struct SvmSearchContext {
   double cache_bytes = 0;
 };
 
-/// The solution of a candidate's first fold, from which its other folds start in about half the time.
+/// The solution of a candidate's first fold, from which its other folds start in about half the
+/// time.
 struct SvmSeed {
   struct Pair {
     double limit = 0;
@@ -61,7 +62,8 @@ class SvmWorker {
   void load_group(const FoldGroup& group);
   void load_fold(const Fold& fold, const SvmOptions& options);
   [[nodiscard]] KernelBlock& block_of_pair(std::size_t pair);
-  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores, SvmSeed* new_seed, Run& run);
+  void solve_pair(std::size_t pair, const FoldTask& task, std::span<FoldScore> scores,
+                  SvmSeed* new_seed, Run& run);
   void read_seed(const SvmSeed& seed, std::size_t pair, std::span<const Index> points);
   void write_seed(SvmSeed& seed, std::size_t pair, std::span<const Index> points) const;
   void vote(ClassPair pair, Ballot& ballot, Run& run);

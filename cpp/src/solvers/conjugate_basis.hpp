@@ -10,9 +10,10 @@
 
 namespace swarmsvm {
 
-/// Holds a matrix J whose columns span the moves that keep the sums, with J'AJ = I, as the method of
-/// Goldfarb and Idnani (1983) does. The best move for a gradient g is then JJ'g. A variable joins or
-/// leaves in two matrix-vector products, with none of a triangular solve's waiting for the last row.
+/// Holds a matrix J whose columns span the moves that keep the sums, with J'AJ = I, as the method
+/// of Goldfarb and Idnani (1983) does. The best move for a gradient g is then JJ'g. A variable
+/// joins or leaves in two matrix-vector products, with none of a triangular solve's waiting for the
+/// last row.
 class ConjugateBasis {
  public:
   /// Empties the set, and makes room for `capacity` variables.

@@ -4,16 +4,22 @@
 #include <functional>
 #include <limits>
 
-#include "solvers/tune.hpp"
+#include "data/validation.hpp"
 
 namespace swarmsvm {
 namespace {
 
-double g_evals = 0; // STAT
 constexpr double kEverything = std::numeric_limits<double>::infinity();
 
 /// The share of the gap below which the gradient that SMO updates in float32 cannot be trusted.
 constexpr double kSmoDigits = 1e-6;
+
+/// In a smaller block, SMO may as well compute the rows one by one.
+constexpr std::size_t kMinRowsToPrepare = 200;
+
+/// Points with many rare features are slow to pack, and so far apart that most become support
+/// vectors.
+bool is_like_text(const KernelSpace& space) { return space.layout().rare_per_point >= 12; }
 
 /// SMO steps without the gap halving after which the solver has stalled.
 template <class Real>
@@ -33,13 +39,30 @@ void Decomposition<Real>::solve(KernelRows<Real>& kernel, Dual& dual, const Solv
   smo_.restart(dual.size());
   descend(kernel, dual, options.tolerance, 0);
   steps = steps_;
-  if (TUNE(EV,0)) { printf("[%d ev %.0fM st %dk] ", int(sizeof(Real)), g_evals/1e6, int(steps/1000)); fflush(stdout); g_evals = 0; } // STAT
 }
 
 template <class Real>
 bool Decomposition<Real>::must_stop() const {
   return steps_ >= stall_at_ || (options_.max_steps >= 0 && steps_ >= options_.max_steps) ||
          (options_.give_up != nullptr && *options_.give_up);
+}
+
+/// A batch of steps, after which the gradient is refreshed and the rows are chosen again.
+template <class Real>
+void Decomposition<Real>::run_smo(KernelRows<Real>& kernel, Dual& dual, double tolerance,
+                                  RowWeights& moves) {
+  if (is_like_text(kernel.space())) {
+    kernel.prepare(all_indices(dual.size()), *run_);
+  } else if (dual.size() > kMinRowsToPrepare) {
+    list_free(dual, free_rows_);
+    kernel.prepare(free_rows_, *run_);
+  }
+  auto steps = static_cast<std::int64_t>(3 * dual.size() + 400);
+  if (options_.max_steps >= 0) steps = std::min(steps, options_.max_steps - steps_);
+  beta_before_ = dual.beta;
+  steps_ += smo_.improve(kernel, dual, tolerance, steps, *run_);
+  moves.assign(dual.size(), std::identity{},
+               [&](Index i) { return beta_before_[i] - dual.beta[i]; });
 }
 
 template <class Real>
@@ -59,24 +82,20 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       stall_at_ = steps_ + stall_steps<Real>(dual.size());
     }
     const double noise = space.rounding_error<Real>(kernel.points(), dual.beta, 0);
-    const double goal = std::max(tolerance, TUNE(NOISE, 2) * noise);
+    const double goal = std::max(tolerance, 2 * noise);
     if (!(gap > goal) || must_stop()) return;
 
-    if (TUNE(TRACE,0)>depth) { int f=0; for (std::size_t i=0;i<dual.size();++i) f+=dual.is_free(i); printf("%*s%d n=%d gap=%.3g free=%d steps=%d moved=%d\n",int(depth*2),"",int(sizeof(Real)),int(dual.size()),gap,f,int(steps_),int(level.moves.rows.size())); } // STAT
     const std::int64_t steps_before = steps_;
     level.moves.clear();
-    const double part_tolerance = chooser_.choose(dual, extremes, options_.shrinking, static_cast<std::size_t>(steps_), level.chosen);
+    const double part_tolerance = chooser_.choose(
+        dual, extremes, {options_.shrinking, is_like_text(space), static_cast<std::size_t>(steps_)},
+        level.chosen);
     if (level.chosen.empty()) {
-      auto steps = static_cast<std::int64_t>(TUNE(BATCH, 3) * dual.size() + TUNE(BATCH0, 400));
-      if (options_.max_steps >= 0) steps = std::min(steps, options_.max_steps - steps_);
-      if (TUNE(PREP, 1) && dual.size() > TUNE(PREPN, 200)) { list_free(dual, free_rows_);
-      kernel.prepare(free_rows_, *run_); }
-      level.beta_before = dual.beta;
-      steps_ += smo_.improve(kernel, dual, std::max(0.95 * goal, kSmoDigits * gap), steps, *run_);
-      level.moves.assign(dual.size(), std::identity{}, [&](Index i) { return level.beta_before[i] - dual.beta[i]; });
+      run_smo(kernel, dual, std::max(0.95 * goal, kSmoDigits * gap), level.moves);
     } else {
       const bool is_direct = needs_whole_block(level.chosen.size());
-      level.part_kernel.assign_part(kernel, level.chosen, is_direct ? kEverything : kPartCacheShare * kernel.cache_bytes());
+      level.part_kernel.assign_part(
+          kernel, level.chosen, is_direct ? kEverything : kPartCacheShare * kernel.cache_bytes());
       level.part.assign_part(dual, level.chosen);
       descend(level.part_kernel, level.part, std::max(0.95 * goal, part_tolerance), depth + 1);
       for (std::size_t k = 0; k < level.chosen.size(); ++k) {
@@ -86,7 +105,6 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       }
     }
     if (steps_ == steps_before) return;
-    if (!needs_whole_block(dual.size())) g_evals += double(level.moves.rows.size()) * dual.size(); // STAT
     kernel.add_rows(level.moves, dual.gradient, *run_);
     run_->poll();
   }

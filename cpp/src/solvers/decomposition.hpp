@@ -7,8 +7,8 @@
 #include <deque>
 #include <vector>
 
-#include "solvers/dual.hpp"
 #include "kernels/kernel_rows.hpp"
+#include "solvers/dual.hpp"
 #include "solvers/smo.hpp"
 #include "solvers/working_set.hpp"
 
@@ -35,19 +35,19 @@ class Decomposition {
  public:
   /// Adds the steps taken to `steps`. Stops early at the step limit, at a stall, or where rounding
   /// errors in Real exceed the gap.
-  void solve(KernelRows<Real>& kernel, Dual& dual, const SolverOptions& options, std::int64_t& steps,
-             Run& run);
+  void solve(KernelRows<Real>& kernel, Dual& dual, const SolverOptions& options,
+             std::int64_t& steps, Run& run);
 
  private:
   struct Level {
     std::vector<Index> chosen;
     KernelRows<Real> part_kernel;
     Dual part;
-    std::vector<double> beta_before;
     RowWeights moves;
   };
 
   void descend(KernelRows<Real>& kernel, Dual& dual, double tolerance, std::size_t depth);
+  void run_smo(KernelRows<Real>& kernel, Dual& dual, double tolerance, RowWeights& moves);
   [[nodiscard]] bool must_stop() const;
 
   SolverOptions options_;
@@ -56,6 +56,7 @@ class Decomposition {
   std::int64_t stall_at_ = 0;
   std::deque<Level> levels_;
   std::vector<Index> free_rows_;
+  std::vector<double> beta_before_;
   WorkingSetChooser chooser_;
   Smo<Real> smo_;
 };

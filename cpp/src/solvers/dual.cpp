@@ -19,13 +19,15 @@ void include(Extremes& extremes, double gradient, bool can_rise, bool can_fall) 
   // A lookup, because a branch would be mispredicted.
   static constexpr std::array<double, 2> barrier = {kInfinity, 0};
   extremes.top = std::max(extremes.top, gradient - barrier[static_cast<std::size_t>(can_rise)]);
-  extremes.bottom = std::min(extremes.bottom, gradient + barrier[static_cast<std::size_t>(can_fall)]);
+  extremes.bottom =
+      std::min(extremes.bottom, gradient + barrier[static_cast<std::size_t>(can_fall)]);
 }
 
 /// Includes the move that an open row at zero could make on its other side.
 void include_other_side(Extremes& extremes, const Dual& dual, std::size_t i) {
   if (dual.sides != Sides::open || dual.beta[i] != 0) return;
-  include(extremes, dual.gradient[i] + 2 * dual.epsilon * dual.sign(i), dual.lower[i] < 0, dual.upper[i] > 0);
+  include(extremes, dual.gradient[i] + 2 * dual.epsilon * dual.sign(i), dual.lower[i] < 0,
+          dual.upper[i] > 0);
 }
 
 }  // namespace
@@ -98,7 +100,9 @@ void list_free(const Dual& dual, std::vector<Index>& rows) {
 Offsets find_offsets(const Dual& dual) {
   // Rounding in the sum can leave a multiplier a hair off its bound, which does not make it free.
   const double largest = as_array(dual.beta).abs().maxCoeff();
-  const auto hair = [&](std::size_t i) { return 1e-10 * std::min(dual.upper[i] - dual.lower[i], largest); };
+  const auto hair = [&](std::size_t i) {
+    return 1e-10 * std::min(dual.upper[i] - dual.lower[i], largest);
+  };
   const auto rises = [&](std::size_t i) { return dual.beta[i] + hair(i) < dual.upper[i]; };
   const auto falls = [&](std::size_t i) { return dual.beta[i] - hair(i) > dual.lower[i]; };
   const auto level_of = [&](std::size_t group) {

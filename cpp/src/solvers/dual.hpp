@@ -67,8 +67,8 @@ struct Extremes {
 
 [[nodiscard]] Extremes find_extremes(const Dual& dual);
 
-/// Makes the gap of find_extremes that of the whole problem: turns each open row at zero to the side
-/// where it could gain, or sets epsilon so that the gradients of separate sides line up.
+/// Makes the gap of find_extremes that of the whole problem: turns each open row at zero to the
+/// side where it could gain, or sets epsilon so that the gradients of separate sides line up.
 void settle_sides(Dual& dual);
 
 void list_free(const Dual& dual, std::vector<Index>& rows);

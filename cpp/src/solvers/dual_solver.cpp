@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "data/eigen_views.hpp"
-#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 
@@ -52,7 +51,8 @@ double block_bytes(std::size_t rows, std::size_t features) {
 double solver_bytes(std::size_t rows, std::size_t features) {
   const auto n = static_cast<double>(rows);
   const auto d = static_cast<double>(features);
-  // The points, their panels and the vectors over them; each shrunken copy has at most half the rows.
+  // The points, their panels and the vectors over them; each shrunken copy has at most half the
+  // rows.
   const double linear = n * (3 * KernelBlock::kBytesPerValue * d + 400);
   // The blocks that SMO works on, and the two matrices of a Newton step.
   const double side = std::min(n, static_cast<double>(kMaxDirectRows)) + 32;
@@ -73,8 +73,9 @@ bool DualSolver::solve_in(KernelBlock& kernel, DualProblem& problem, const Solve
   rows.add_rows(problem.unapplied, dual.gradient, run);
   problem.unapplied.clear();
   std::get<Decomposition<Real>>(decompositions_).solve(rows, dual, options, steps, run);
-  const double error = kernel.space().rounding_error<Real>(kernel.points(), dual.beta, problem.norm());
-  return find_extremes(dual).gap() <= options.tolerance && TUNE(TRUST, 2) * error <= options.tolerance;
+  const double error =
+      kernel.space().rounding_error<Real>(kernel.points(), dual.beta, problem.norm());
+  return find_extremes(dual).gap() <= options.tolerance && 2 * error <= options.tolerance;
 }
 
 SolverOutcome DualSolver::solve(KernelBlock& kernel, DualProblem& problem,
@@ -83,10 +84,12 @@ SolverOutcome DualSolver::solve(KernelBlock& kernel, DualProblem& problem,
   const auto is_capped = [&] { return options.max_steps >= 0 && steps >= options.max_steps; };
   const auto is_unwanted = [&] { return options.give_up != nullptr && *options.give_up; };
   if (kernel.space().fits_float32() && problem.precision != Precision::float64) {
-    if (solve_in<float>(kernel, problem, options, steps, run)) return {Termination::converged, steps};
+    if (solve_in<float>(kernel, problem, options, steps, run))
+      return {Termination::converged, steps};
     if (is_capped() || is_unwanted()) return {Termination::iteration_limit, steps};
   }
-  if (solve_in<double>(kernel, problem, options, steps, run)) return {Termination::converged, steps};
+  if (solve_in<double>(kernel, problem, options, steps, run))
+    return {Termination::converged, steps};
   return {is_capped() ? Termination::iteration_limit : Termination::stalled, steps};
 }
 

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <vector>
 
-#include "solvers/decomposition.hpp"
 #include "kernels/kernel_block.hpp"
+#include "solvers/decomposition.hpp"
 #include "swarmsvm/termination.hpp"
 
 namespace swarmsvm {
@@ -23,7 +23,9 @@ struct DualProblem {
   RowWeights unapplied;
 
   /// The gradient at beta = 0.
-  [[nodiscard]] double linear_term(std::size_t i) const { return target[i] - dual.epsilon * dual.sign(i); }
+  [[nodiscard]] double linear_term(std::size_t i) const {
+    return target[i] - dual.epsilon * dual.sign(i);
+  }
 
   /// Row i of K beta.
   [[nodiscard]] double kernel_sum(std::size_t i) const { return linear_term(i) - dual.gradient[i]; }
@@ -43,9 +45,10 @@ struct SolverOutcome {
   std::int64_t steps = 0;
 };
 
-/// The cache to give the square block on `rows` points: what the solver needs, or as much as keeps it
-/// and the caches of its parts within `allowance`.
-[[nodiscard]] double useful_cache_bytes(const KernelSpace& space, std::size_t rows, double allowance);
+/// The cache to give the square block on `rows` points: what the solver needs, or as much as keeps
+/// it and the caches of its parts within `allowance`.
+[[nodiscard]] double useful_cache_bytes(const KernelSpace& space, std::size_t rows,
+                                        double allowance);
 
 /// The memory of a square block on `rows` points that is cached whole.
 [[nodiscard]] double block_bytes(std::size_t rows, std::size_t features);

@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "data/eigen_views.hpp"
-#include "solvers/tune.hpp"
-
 
 namespace swarmsvm {
 
@@ -53,7 +51,8 @@ void Newton<Real>::attach(KernelRows<Real>& kernel, const Dual& dual) {
 
 template <class Real>
 double Newton<Real>::update_cost() const {
-  return pending_ * (0.15 * free_ * free_ * (1 + free_ * TUNE(NBIG, 0)) + 4 * free_ + 100);
+  const double cache_misses = 1 + free_ / 500;
+  return pending_ * (0.15 * cache_misses * free_ * free_ + 4 * free_ + 100);
 }
 
 template <class Real>
@@ -63,9 +62,10 @@ double Newton<Real>::rebuild_cost() const {
 
 template <class Real>
 double Newton<Real>::cost() const {
-  if (free_ < 3 || free_ > static_cast<double>(capacity_)) return std::numeric_limits<double>::infinity();
+  if (free_ < 3 || free_ > static_cast<double>(capacity_))
+    return std::numeric_limits<double>::infinity();
   const auto rows = static_cast<double>(dual_->size());
-  return TUNE(NPAT, 1) * std::min(update_cost(), rebuild_cost()) + (0.07 * free_ + 3) * rows + 500;
+  return 1.3 * std::min(update_cost(), rebuild_cost()) + (0.07 * free_ + 3) * rows + 500;
 }
 
 template <class Real>
@@ -99,7 +99,8 @@ void Newton<Real>::update_members(Run& run) {
     if (member_of_origin_[kernel_->origin(row)] != kNone) continue;
     if (members_.size() > 256) run.poll();
     enlist(row);
-    const auto partner = static_cast<std::size_t>(std::ranges::find(members_, dual_->group(row), &Member::group) - members_.begin());
+    const auto partner = static_cast<std::size_t>(
+        std::ranges::find(members_, dual_->group(row), &Member::group) - members_.begin());
     const Member& first = members_[partner];
     const Real* const own = kernel_->row(row);
     const Real* const reference = kernel_->row(first.row);
@@ -109,7 +110,8 @@ void Newton<Real>::update_members(Run& run) {
     }
     coupling[partner] = own[first.row] - first.diagonal;
     Member& added = members_.back();
-    added.diagonal += basis_.add(partner, added.diagonal + first.diagonal - 2.0 * own[first.row], ridge_of(row));
+    added.diagonal +=
+        basis_.add(partner, added.diagonal + first.diagonal - 2.0 * own[first.row], ridge_of(row));
   }
 }
 
@@ -136,7 +138,8 @@ bool Newton<Real>::rebuild() {
   return true;
 }
 
-/// Moves along the direction as far as the bounds allow. Returns the member that met its bound, if any.
+/// Moves along the direction as far as the bounds allow. Returns the member that met its bound, if
+/// any.
 template <class Real>
 std::size_t Newton<Real>::walk() {
   const Dual& dual = *dual_;
@@ -147,7 +150,9 @@ std::size_t Newton<Real>::walk() {
   for (std::size_t m = 0; group_sizes_[1] > 0 && m < members_.size(); ++m) {
     second_sum += members_[m].group == 1 ? direction[m] : 0;
   }
-  const auto mean = [&](double total, std::size_t group) { return total / static_cast<double>(std::max<std::size_t>(group_sizes_[group], 1)); };
+  const auto mean = [&](double total, std::size_t group) {
+    return total / static_cast<double>(std::max<std::size_t>(group_sizes_[group], 1));
+  };
   const std::array<double, 2> drift = {mean(sum - second_sum, 0), mean(second_sum, 1)};
   double share = 1;
   std::size_t blocker = members_.size();
@@ -155,17 +160,20 @@ std::size_t Newton<Real>::walk() {
     const auto& [origin, row, group, diagonal, value] = members_[m];
     const double end = value + share * (direction[m] - drift[group]);
     if (end > dual.upper[row] || end < dual.lower[row]) {
-      share = ((end > dual.upper[row] ? dual.upper[row] : dual.lower[row]) - value) / (direction[m] - drift[group]);
+      share = ((end > dual.upper[row] ? dual.upper[row] : dual.lower[row]) - value) /
+              (direction[m] - drift[group]);
       blocker = m;
     }
   }
   for (std::size_t m = 0; m < members_.size(); ++m) {
     auto& [origin, row, group, diagonal, value] = members_[m];
-    value = std::min(std::max(value + share * (direction[m] - drift[group]), dual.lower[row]), dual.upper[row]);
+    value = std::min(std::max(value + share * (direction[m] - drift[group]), dual.lower[row]),
+                     dual.upper[row]);
   }
   if (blocker < members_.size()) {
     Member& pinned = members_[blocker];
-    pinned.value = direction[blocker] > drift[pinned.group] ? dual.upper[pinned.row] : dual.lower[pinned.row];
+    pinned.value =
+        direction[blocker] > drift[pinned.group] ? dual.upper[pinned.row] : dual.lower[pinned.row];
     basis_.advance(share);
   }
   return blocker;

@@ -6,9 +6,9 @@
 #include <limits>
 #include <vector>
 
+#include "kernels/kernel_rows.hpp"
 #include "solvers/conjugate_basis.hpp"
 #include "solvers/dual.hpp"
-#include "kernels/kernel_rows.hpp"
 
 namespace swarmsvm {
 
@@ -39,7 +39,8 @@ class Newton {
   [[nodiscard]] double cost() const;
 
   /// Proposes new values for some rows. `gradient` is that of the working set, plus any constant.
-  void propose(const Real* gradient, std::vector<Index>& rows, std::vector<double>& values, Run& run);
+  void propose(const Real* gradient, std::vector<Index>& rows, std::vector<double>& values,
+               Run& run);
 
   /// Tells that a proposal was no gain: rounding has spoilt the inverse.
   void distrust();
@@ -49,7 +50,7 @@ class Newton {
 
   struct Member {
     Index origin;  ///< Its row in the whole problem.
-    Index row;  ///< In the working set, or kNone.
+    Index row;     ///< In the working set, or kNone.
     std::size_t group;
     double diagonal;
     double value;

@@ -75,18 +75,23 @@ std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tol
   load();
   const auto& routines = compute::routines<Real>();
   // The arrays and the violation are those of the group whose gap is widest.
-  compute::SmoArrays<Real> arrays{gradient_.data(), rise_.data(), fall_.data(), diagonal_.data(), padded_size_};
+  compute::SmoArrays<Real> arrays{gradient_.data(), rise_.data(), fall_.data(), diagonal_.data(),
+                                  padded_size_};
   compute::Violation<Real> violation{};
   const auto update = [&](Real step, const Real* raised, const Real* lowered) {
-    violation = routines.smo_update(arrays, step, raised, lowered, dual.groups() == 1 ? violation.bottom : 0);
+    violation = routines.smo_update(arrays, step, raised, lowered,
+                                    dual.groups() == 1 ? violation.bottom : 0);
     if (dual.groups() == 1) return;
     auto other = arrays;
     const std::size_t offset = arrays.rise == rise_.data() ? padded_size_ : 0;
     other.rise = rise_.data() + offset;
     other.fall = fall_.data() + offset;
     const auto found = routines.smo_update(other, 0, raised, raised, 0);
-    const auto gap = [](const auto& a, auto v) { return a.gradient[v.top] + a.rise[v.top] - v.bottom; };
-    if (gap(other, found) > gap(arrays, violation)) std::tie(arrays, violation) = std::pair(other, found);
+    const auto gap = [](const auto& a, auto v) {
+      return a.gradient[v.top] + a.rise[v.top] - v.bottom;
+    };
+    if (gap(other, found) > gap(arrays, violation))
+      std::tie(arrays, violation) = std::pair(other, found);
   };
   const auto scan = [&] {
     violation.bottom = 0;
@@ -106,8 +111,8 @@ std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tol
     }
 
     // A curvature below the rounding error of its terms, or negative, sends the pair to a bound.
-    const Real least_curvature =
-        std::numeric_limits<Real>::epsilon() * std::abs(diagonal_[i]) + Real(sizeof(Real) == 4 ? 1e-18 : 1e-150);
+    const Real least_curvature = std::numeric_limits<Real>::epsilon() * std::abs(diagonal_[i]) +
+                                 Real(sizeof(Real) == 4 ? 1e-18 : 1e-150);
     const Real* const row_i = kernel.row(i);
     const std::size_t j = routines.smo_partner(arrays, row_i, diagonal_[i], top, least_curvature);
     const Real slope = top - (gradient_[j] + arrays.fall[j]);
@@ -117,7 +122,8 @@ std::int64_t Smo<Real>::improve(KernelRows<Real>& kernel, Dual& dual, double tol
     const double room_i = dual.upper[i] - dual.beta[i];
     const double room_j = dual.beta[j] - dual.lower[j];
     const double step = std::min({static_cast<double>(slope / curvature), room_i, room_j});
-    const std::size_t idle = set_beta(i, step == room_i ? dual.upper[i] : dual.beta[i] + step) + set_beta(j, step == room_j ? dual.lower[j] : dual.beta[j] - step);
+    const std::size_t idle = set_beta(i, step == room_i ? dual.upper[i] : dual.beta[i] + step) +
+                             set_beta(j, step == room_j ? dual.lower[j] : dual.beta[j] - step);
     update(static_cast<Real>(step), row_i, row_j);
     work_since_newton_ += (static_cast<double>(padded_size_) + kStepOverhead) * kWastedShare[idle];
   }
@@ -145,7 +151,8 @@ void Smo<Real>::take_newton_step(Run& run) {
     newton_patience_ *= 1.5;
     return;
   }
-  for (std::size_t k = 0; k < proposed_rows_.size(); ++k) set_beta(proposed_rows_[k], proposed_values_[k]);
+  for (std::size_t k = 0; k < proposed_rows_.size(); ++k)
+    set_beta(proposed_rows_[k], proposed_values_[k]);
   for (std::size_t i = 0; i < dual.size(); ++i) gradient_[i] -= static_cast<Real>(change_[i]);
 }
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/kernel_rows.hpp"
 #include "runtime/buffer.hpp"
 #include "solvers/dual.hpp"
-#include "kernels/kernel_rows.hpp"
 #include "solvers/newton.hpp"
 
 namespace swarmsvm {
@@ -20,8 +20,9 @@ class Smo {
   /// Begins a problem on this many rows.
   void restart(std::size_t rows);
 
-  /// Moves `dual.beta` until the gap is within `tolerance` or the steps are used up, and returns the
-  /// steps taken. It works on a copy of the gradient in Real, and leaves `dual.gradient` as it was.
+  /// Moves `dual.beta` until the gap is within `tolerance` or the steps are used up, and returns
+  /// the steps taken. It works on a copy of the gradient in Real, and leaves `dual.gradient` as it
+  /// was.
   std::int64_t improve(KernelRows<Real>& kernel, Dual& dual, double tolerance,
                        std::int64_t max_steps, Run& run);
 

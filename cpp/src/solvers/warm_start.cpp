@@ -34,7 +34,8 @@ void start_from_hints(DualProblem& problem, std::span<const RowHint> hints, doub
                       const DualProblem* same_kernel) {
   Dual& dual = problem.dual;
   const auto clamp = [&](std::size_t i, double value) {
-    return std::min(std::max(value, std::max(dual.lower[i], -limit)), std::min(dual.upper[i], limit));
+    return std::min(std::max(value, std::max(dual.lower[i], -limit)),
+                    std::min(dual.upper[i], limit));
   };
   double excess = 0;
   for (std::size_t i = 0; i < dual.size(); ++i) {
@@ -51,7 +52,8 @@ void start_from_hints(DualProblem& problem, std::span<const RowHint> hints, doub
   // Zero is within every bound, so there is always room. A few rows are nearly always enough.
   for (std::span rest(movable); excess != 0 && !rest.empty();) {
     const std::size_t batch = std::min(rest.size(), 8 + movable.size() - rest.size());
-    std::ranges::partial_sort(rest, rest.begin() + static_cast<std::ptrdiff_t>(batch), {}, &std::pair<float, Index>::first);
+    std::ranges::partial_sort(rest, rest.begin() + static_cast<std::ptrdiff_t>(batch), {},
+                              &std::pair<float, Index>::first);
     for (const auto& [certainty, i] : rest.first(batch)) {
       const double wanted = dual.beta[i] - excess;
       dual.beta[i] = clamp(i, wanted);
@@ -68,7 +70,8 @@ void start_from_hints(DualProblem& problem, std::span<const RowHint> hints, doub
   }
   dual.gradient = same_kernel->dual.gradient;
   problem.precision = same_kernel->precision;
-  problem.unapplied.assign(dual.size(), std::identity{}, [&](Index i) { return same_kernel->dual.beta[i] - dual.beta[i]; });
+  problem.unapplied.assign(dual.size(), std::identity{},
+                           [&](Index i) { return same_kernel->dual.beta[i] - dual.beta[i]; });
 }
 
 }  // namespace swarmsvm

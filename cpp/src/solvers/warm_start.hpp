@@ -39,7 +39,8 @@ class HintWriter {
 };
 
 /// Moves a problem from beta = 0 to the hinted multipliers, and restores their sum with the rows
-/// that are least certain. If `same_kernel` is a solution on the same block, its gradient is reused.
+/// that are least certain. If `same_kernel` is a solution on the same block, its gradient is
+/// reused.
 void start_from_hints(DualProblem& problem, std::span<const RowHint> hints, double limit,
                       const DualProblem* same_kernel);
 

@@ -1,12 +1,24 @@
 #include "solvers/working_set.hpp"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <limits>
-
-#include "solvers/tune.hpp"
 
 namespace swarmsvm {
 namespace {
+
+// These sizes and shares are fitted to timings of fits and searches.
+
+constexpr std::size_t kMinRowsToShrink = 64;
+/// SMO takes a whole problem with up to this many rows on their bounds.
+constexpr std::size_t kMaxDirectBoundedRows = 700;
+constexpr std::size_t kMaxKeptRows = 500;
+
+/// The rows that join the free ones in a working set.
+std::size_t count_fresh(std::size_t size, std::size_t free) {
+  return std::clamp<std::size_t>(size / 20, 192, 512) + std::min(free, kMaxKeptRows) / 5;
+}
 
 /// Lists the rows that are free, or could pair with another to gain. Returns how many are free.
 std::size_t list_movable(const Dual& dual, Extremes extremes, std::vector<Index>& rows) {
@@ -27,16 +39,20 @@ std::size_t list_movable(const Dual& dual, Extremes extremes, std::vector<Index>
 
 }  // namespace
 
-double WorkingSetChooser::mark_worst(const Dual& dual, bool rising, std::size_t count, double otherwise) {
+double WorkingSetChooser::mark_worst(const Dual& dual, bool rising, std::size_t count,
+                                     double otherwise) {
   const double sign = rising ? -1 : 1;
   const double* const bound = rising ? dual.upper.data() : dual.lower.data();
-  const double barrier[2] = {0, std::numeric_limits<double>::infinity()};
-  const auto key = [&](Index i) { return sign * dual.gradient[i] + barrier[dual.beta[i] == bound[i]]; };
+  const std::array<double, 2> barrier = {0, std::numeric_limits<double>::infinity()};
+  const auto key = [&](Index i) {
+    return sign * dual.gradient[i] + barrier[dual.beta[i] == bound[i]];
+  };
   // A sample places a threshold that a few more than `count` rows pass, and only those are ordered.
   double threshold = std::numeric_limits<double>::max();
   const std::size_t stride = count / 12 + 1;
   sample_.clear();
-  for (std::size_t k = 0; k < candidates_.size(); k += stride) sample_.push_back(key(candidates_[k]));
+  for (std::size_t k = 0; k < candidates_.size(); k += stride)
+    sample_.push_back(key(candidates_[k]));
   if (const std::size_t rank = 16; rank < sample_.size()) {
     std::ranges::nth_element(sample_, sample_.begin() + rank);
     threshold = std::min(threshold, sample_[rank]);
@@ -56,40 +72,38 @@ double WorkingSetChooser::mark_worst(const Dual& dual, bool rising, std::size_t 
   return threshold < std::numeric_limits<double>::max() ? sign * threshold : otherwise;
 }
 
-/// Marks the free rows, which every move disturbs. If they are too many, it marks some of those in the
-/// last working set: they let the new rows take long steps. Returns how many it marked.
-std::size_t WorkingSetChooser::mark_free(const Dual& dual, std::size_t free, std::size_t turn) {
+/// Marks the free rows, which every move disturbs. If they are too many, it marks some of those in
+/// the last working set: without them the new rows could take only short steps.
+void WorkingSetChooser::mark_free(const Dual& dual, std::size_t free, std::size_t turn) {
   is_chosen_.assign(dual.size(), 0);
-  const std::size_t most = TUNE(KEEP, 600);
-  if (free <= TUNE(MAXFREE, 600)) {
+  if (free <= kMaxKeptRows) {
     for (std::size_t i = 0; i < dual.size(); ++i) is_chosen_[i] = dual.is_free(i);
-    return free;
+    return;
   }
-  if (recent_.size() > most) {
+  if (recent_.size() > kMaxKeptRows) {
     const auto scrambled = [turn](Index i) { return (i + turn) * 2654435761U % 1000003; };
-    std::ranges::nth_element(recent_, recent_.begin() + most, {}, scrambled);
-    recent_.resize(most);
+    std::ranges::nth_element(recent_, recent_.begin() + kMaxKeptRows, {}, scrambled);
+    recent_.resize(kMaxKeptRows);
   }
   for (const Index i : recent_) is_chosen_[i] = 1;
-  return recent_.size();
 }
 
-double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrinks, std::size_t turn,
+double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, ChoiceOptions options,
                                  std::vector<Index>& chosen) {
   const std::size_t size = dual.size();
   recent_.clear();
-  std::ranges::copy_if(chosen, std::back_inserter(recent_), [&](Index i) { return dual.is_free(i); });
+  std::ranges::copy_if(chosen, std::back_inserter(recent_),
+                       [&](Index i) { return dual.is_free(i); });
   const std::size_t free = list_movable(dual, extremes, chosen);
-  if (shrinks && size > TUNE(MINSHRINK, 64) && chosen.size() <= size * TUNE(SHRINK, 0.5)) return TUNE(REDUCE2, 0.1) * extremes.gap();
-
-  const auto fresh = static_cast<std::size_t>(std::clamp(TUNE(NEWN, 0.05) * size, TUNE(NEWROWS, 192), TUNE(NEWMAX, 512)) + TUNE(NEWFRAC, 0.2) * std::min<double>(free, TUNE(FRCAP, 600)));
-  if (needs_whole_block(size) && size <= std::max(TUNE(DIRECT2, 700) + TUNE(DIRECTF, 1) * free, 1.2 * (fresh + free))) {
+  if (options.shrinks && size > kMinRowsToShrink && 2 * chosen.size() <= size)
+    return 0.1 * extremes.gap();
+  if (needs_whole_block(size) && (options.prefers_all || size <= kMaxDirectBoundedRows + free)) {
     chosen.clear();
     return 0;
   }
-  mark_free(dual, free, turn);
-  // Then the worst violators in each direction, and an even sample of the other movable rows, as the
-  // worst tend to be alike and to offer each other no partner.
+  mark_free(dual, free, options.turn);
+  // Then the worst violators in each direction, and an even sample of the other movable rows, as
+  // the worst tend to be alike and to offer each other no partner.
   candidates_.resize(chosen.size());
   std::size_t count = 0;
   for (const Index i : chosen) {
@@ -97,18 +111,22 @@ double WorkingSetChooser::choose(const Dual& dual, Extremes extremes, bool shrin
     count += 1U - is_chosen_[i];
   }
   candidates_.resize(count);
-  const auto spread = static_cast<std::size_t>(TUNE(SPREAD, 0.3) * fresh) + 1;
+  const std::size_t fresh = count_fresh(size, free);
+  const std::size_t spread = 3 * fresh / 10 + 1;
   const std::size_t stride = count / spread + 1;
-  for (std::size_t k = turn % stride; k < count; k += stride) is_chosen_[candidates_[k]] = 1;
+  for (std::size_t k = options.turn % stride; k < count; k += stride)
+    is_chosen_[candidates_[k]] = 1;
   const double middle = (extremes.top + extremes.bottom) / 2;
-  const double gap_left_out = mark_worst(dual, true, (fresh - spread) / 2, middle) - mark_worst(dual, false, (fresh - spread) / 2, middle);
+  const double gap_left_out = mark_worst(dual, true, (fresh - spread) / 2, middle) -
+                              mark_worst(dual, false, (fresh - spread) / 2, middle);
   count = 0;
   for (const Index i : chosen) {
     chosen[count] = i;
     count += is_chosen_[i];
   }
   chosen.resize(count);
-  return std::clamp(TUNE(REDUCE3, 0.3) * gap_left_out, TUNE(REDUCE4, 0.01) * extremes.gap(), TUNE(REDUCE, 0.2) * extremes.gap());
+  // Solving far below the violations of the rows left out would be wasted.
+  return std::clamp(0.5 * gap_left_out, 0.01 * extremes.gap(), 0.3 * extremes.gap());
 }
 
 }  // namespace swarmsvm

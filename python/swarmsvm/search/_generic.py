@@ -13,11 +13,11 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
-from swarmsvm.svm._base import BaseSVM
 from swarmsvm.search._columns import configure
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._space import ParameterSpace
+from swarmsvm.svm._base import BaseSVM
 
 Scorer = Callable[[list[_core.Candidate]], list[list[_core.FoldScore]]]
 

@@ -13,12 +13,12 @@ from sklearn.utils.metadata_routing import process_routing
 
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
-from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
-from swarmsvm.svm._options import svm_options
 from swarmsvm.optimize._space import Categorical
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._space import WHOLE, ParameterSpace
+from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
+from swarmsvm.svm._options import svm_options
 
 
 class NotNativeError(Exception):

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.model_selection import (
+    GroupKFold,
     KFold,
     StratifiedGroupKFold,
     StratifiedKFold,
-    GroupKFold,
     check_cv,
 )
 from sklearn.utils.metadata_routing import process_routing

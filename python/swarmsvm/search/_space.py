@@ -13,9 +13,9 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from swarmsvm import _checks
-from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
 from swarmsvm.optimize._space import Categorical, Dimension, Real, as_dimension
 from swarmsvm.search._pipelines import steps_of
+from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
 
 #: The name of a dimension whose choices are whole dicts of parameters.
 WHOLE = ""
