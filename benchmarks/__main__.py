@@ -9,10 +9,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 import swarmsvm
-from benchmarks import search, svm
+from benchmarks import quality, search, svm
 from benchmarks.harness import Row, Settings, format_table, summarize
 
-SUITES = {**search.SUITES, **svm.SUITES}
+SUITES = {**search.SUITES, **svm.SUITES, **quality.SUITES}
 
 
 def cpu_name() -> str:

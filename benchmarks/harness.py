@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
+from swarmsvm import TableEncoder
+
 Row = dict[str, Any]
 
 _BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
@@ -28,8 +30,9 @@ def read(folder: Path, name: str) -> tuple[Any, Any]:
         table = pd.read_csv(path, na_values="?", keep_default_na=False)
         labels = table.iloc[:, -1]
         targets = labels if labels.dtype.kind in "if" else pd.factorize(labels, sort=True)[0]
-        return np.ascontiguousarray(table.iloc[:, :-1], dtype=float), np.asarray(targets)
-    return datasets.load_svmlight_file(str(folder / f"{name}.libsvm.gz"))
+        return TableEncoder(scale=None).fit_transform(table.iloc[:, :-1]), np.asarray(targets)
+    X, y = datasets.load_svmlight_file(str(folder / f"{name}.libsvm.gz"))
+    return X, y
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,9 @@ def race(
 def summarize(rows: Sequence[Row]) -> Row:
     columns = [name for name in rows[0] if name.startswith("ratio")]
     means = {name: statistics.geometric_mean(row[name] for row in rows) for name in columns}
-    return {"set": "geometric mean", **means}
+    shares = [name for name in rows[0] if name.endswith("%")]
+    means |= {name: statistics.mean(row[name] for row in rows) for name in shares}
+    return {"set": "geometric mean" if columns else "mean", **means}
 
 
 def format_table(rows: Sequence[Row]) -> str:

@@ -118,7 +118,7 @@ def niapy_search(X: Any, y: Any) -> float:
 
 
 def niapy(settings: Settings) -> Iterator[Row]:
-    """The free-mask search, against NiaPy's bat algorithm over scikit-learn with 1,000 candidates."""
+    """The free-mask search, against 1,000 candidates of NiaPy's bats over scikit-learn."""
     for name, X, y in settings.dense_sets(SMALL_SETS):
         (seconds, search), (peer_seconds, peer_fitness) = race(
             [partial(free_mask_search, X, y), partial(niapy_search, X, y)], settings.repeats

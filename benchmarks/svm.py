@@ -1,9 +1,12 @@
 """Single fits and predictions, against LIBSVM (through scikit-learn) and oneDAL."""
 
 import multiprocessing
+import signal
 import timeit
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -13,6 +16,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn import svm
+from sklearn.base import is_classifier
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
@@ -21,8 +26,6 @@ from benchmarks.harness import Row, Settings, race
 
 MILD_AND_LARGE_C = (1.0, 100.0)
 CACHE_SIZE = 2000
-#: LIBSVM is given up once it has taken this many times as long as oneDAL.
-LIBSVM_PATIENCE = 3
 
 
 @dataclass(frozen=True)
@@ -80,33 +83,36 @@ def cases(settings: Settings, names: tuple[str, ...] = tuple(CASES)) -> Iterator
         yield name, CASES.get(name, Case(name))
 
 
-def _time_model(model: Any, data: list[Any], repeats: int) -> Row:
+def _time_model(model: Any, data: list[Any], repeats: int, limit: float = 0) -> Row:
+    """A fit that takes longer than a positive `limit` ends the process."""
     X, X_test, y, y_test = data
-    [(fit_seconds, _)] = race([partial(model.fit, X, y)], repeats, patience=4)
-    [(predict_seconds, _)] = race([partial(model.predict, X_test)], repeats, patience=2)
-    return {"fit": fit_seconds, "predict": predict_seconds, "score": model.score(X_test, y_test)}
 
+    def fit() -> None:
+        signal.setitimer(signal.ITIMER_REAL, limit)
+        model.fit(X, y)
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
-def _time_libsvm(model: Any, data: list[Any], repeats: int, limit: float | None) -> Row | None:
-    """In a process of its own, as nothing else stops LIBSVM."""
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        try:
-            return pool.apply_async(_time_model, (model, data, repeats)).get(limit)
-        except multiprocessing.TimeoutError:
-            return None
+    [(fit_seconds, _)] = race([fit], repeats, patience=4)
+    [(predict_seconds, found)] = race([partial(model.predict, X_test)], repeats, patience=2)
+    score = accuracy_score if is_classifier(model) else r2_score
+    return {"fit": fit_seconds, "predict": predict_seconds, "score": score(y_test, found)}
 
 
 def _time_peers(machine: str, params: Row, data: list[Any], repeats: int) -> dict[str, Row]:
-    peers, limit = {}, None
+    """LIBSVM is given up once it is sure to be the slower at fitting."""
+    peers, limit = {}, 0.0
     if find_spec("sklearnex"):
         from sklearnex import svm as onedal  # noqa: PLC0415 - it exists only on x86
 
         single = [*(X.astype(np.float32) for X in data[:2]), *data[2:]]
-        found = peers["oneDAL"] = _time_model(getattr(onedal, machine)(**params), single, repeats)
-        # Repeats end after 6 s, so this is time enough for one fit and two predictions.
-        limit = 10 + LIBSVM_PATIENCE * (found["fit"] + found["predict"])
-    if libsvm := _time_libsvm(getattr(svm, machine)(**params), data, repeats, limit):
-        peers["LIBSVM"] = libsvm
+        peers["oneDAL"] = _time_model(getattr(onedal, machine)(**params), single, repeats)
+        limit = 1 + peers["oneDAL"]["fit"]
+    with (
+        ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool,
+        suppress(BrokenProcessPool),
+    ):
+        model = getattr(svm, machine)(**params)
+        peers["LIBSVM"] = pool.submit(_time_model, model, data, repeats, limit).result()
     return peers
 
 
@@ -117,9 +123,8 @@ def fit_and_predict(settings: Settings) -> Iterator[Row]:
         for kernel in case.kernels:
             for C in MILD_AND_LARGE_C:
                 params = {"kernel": kernel, "C": C, "cache_size": CACHE_SIZE}
-                ours = _time_model(
-                    getattr(swarmsvm, case.machine)(**params), data, settings.repeats
-                )
+                model = getattr(swarmsvm, case.machine)(**params)
+                ours = _time_model(model, data, settings.repeats)
                 peers = _time_peers(case.machine, params, data, settings.repeats)
                 row: Row = {"set": name, "kernel": kernel, "C": C}
                 for step in ("fit", "predict"):
@@ -132,28 +137,23 @@ def fit_and_predict(settings: Settings) -> Iterator[Row]:
                 yield row | {"score": ours["score"], "peer score": peers[row["fit peer"]]["score"]}
 
 
+def _microseconds(action: Callable[[], Any]) -> float:
+    return 1e6 * min(timeit.repeat(action, number=100)) / 100
+
+
 def one_row(settings: Settings) -> Iterator[Row]:
     """Microseconds to predict one row from Python, against scikit-learn."""
     for name, case in cases(
         settings, ("wdbc", "phoneme", "magic", "letter", "usps", "pcmac", "cpusmall")
     ):
         X, X_test, y, _ = case.split(settings)
-        ours, peer = (
-            1e6
-            / 100
-            * min(
-                timeit.repeat(
-                    partial(getattr(module, case.machine)().fit(X, y).predict, X_test[:1]),
-                    number=100,
-                )
-            )
-            for module in (swarmsvm, svm)
-        )
+        models = [getattr(module, case.machine)().fit(X, y) for module in (swarmsvm, svm)]
+        ours, peer = (_microseconds(partial(model.predict, X_test[:1])) for model in models)
         yield {"set": name, "microseconds": ours, "peer microseconds": peer, "ratio": peer / ours}
 
 
 def kernel_pass(settings: Settings) -> Iterator[Row]:
-    """GFLOP/s of RBF prediction, at 2 per feature and pair of rows, against NumPy's float32 product."""
+    """GFLOP/s of RBF prediction, at 2 per feature and pair of rows, against a float32 product."""
     rng = np.random.default_rng(0)
     square = rng.random((3000, 3000), np.float32)
     [(seconds, _)] = race([lambda: square @ square], settings.repeats)
@@ -188,7 +188,7 @@ def _measure_fit(X: Any, y: Any, C: float) -> Row:
 
 
 def memory(settings: Settings) -> Iterator[Row]:
-    """Peak memory beyond the data for a fit on up to 200,000 rows, in a new process (Linux only)."""
+    """Peak memory beyond the data for a fit on up to 200,000 rows, in a new process (Linux)."""
     for name in settings.names(["covtype"]):
         X, _, y, _ = Case(name, MinMaxScaler, rows=250_000).split(settings)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

@@ -1,14 +1,14 @@
 #include <exception>
+#include <utility>
 
 #include "convert.hpp"
 #include "swarmsvm/errors.hpp"
 
 PYBIND11_MODULE(_core, module) {
   module.doc() = "The C++ core. Private: use the swarmsvm package.";
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   pybind11::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const swarmsvm::OutOfMemory& error) {
       PyErr_SetString(PyExc_MemoryError, error.what());
     }

@@ -65,7 +65,7 @@ def multipliers(model, rows):
 
 
 def kkt_gap(model, X, y, bounds):
-    """The largest violation of a binary C-SVM's optimality conditions, after checking feasibility."""
+    """Check a binary C-SVM's constraints, and return its largest violation of optimality."""
     beta, signs = multipliers(model, len(X)), np.where(y == model.classes_[1], 1.0, -1.0)
     alpha = signs * beta
     assert (alpha >= 0).all()

@@ -63,7 +63,8 @@ def test_fit_in_a_forked_child():
     code = """
     import multiprocessing
     def job(_):
-        return SwarmSearchCV(SVC(), max_evals=20, n_jobs=2, random_state=0).fit(*noise(200)).best_score_
+        search = SwarmSearchCV(SVC(), max_evals=20, n_jobs=2, random_state=0)
+        return search.fit(*noise(200)).best_score_
     expected = job(0)
     with multiprocessing.get_context("fork").Pool(2) as pool:
         print(pool.map(job, range(2)) == [expected] * 2)
@@ -98,7 +99,8 @@ def test_a_search_keeps_to_its_memory_budget():
         return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024
     X, y = noise(12_000, 24)
     before = peak()
-    SwarmSearchCV(SVC(), {"C": [0.1, 1]}, optimizer="grid", cv=2, n_jobs=4, max_memory=300, refit=False).fit(X, y)
+    search = SwarmSearchCV(SVC(), {"C": [0.1, 1]}, optimizer="grid", cv=2, refit=False)
+    search.set_params(n_jobs=4, max_memory=300).fit(X, y)
     print(peak() - before)
     """
     assert float(run(code)[0]) < 300

@@ -150,3 +150,8 @@ def test_works_inside_parallel_grid_search(wine):
     grid = {"C": [0.1, 10]}
     ours = GridSearchCV(SVC(), grid, n_jobs=2).fit(*wine).cv_results_["mean_test_score"]
     assert_allclose(ours, GridSearchCV(svm.SVC(), grid).fit(*wine).cv_results_["mean_test_score"])
+
+
+def test_a_variance_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="Scale the features"):
+        SVC().fit([[1e300], [2e300], [5e300]], [0, 0, 1])

@@ -135,7 +135,7 @@ def test_nearly_equal_huge_rows_end_at_once():
 
 
 def test_hopeless_problem_ends_with_advice(raw_cancer):
-    X, y = raw_cancer
+    X, _ = raw_cancer
     with pytest.warns(ConvergenceWarning, match="scale the features"):
         model = SVC(kernel="poly", degree=4, gamma=1, C=1e6).fit(X[:200], np.arange(200) % 2)
     assert model.fit_status_ == 1

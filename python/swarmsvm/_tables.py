@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -55,7 +55,9 @@ def _name(value: Any, markers: Collection[str]) -> str:
     """Name a cell so that 1, 1.0 and "1" agree, as a column's type can change between files."""
     if isinstance(value, (Real, np.bool_)):
         number = float(value)
-        return "" if np.isnan(number) else str(int(value)) if number.is_integer() else repr(number)
+        if isinstance(value, Integral):
+            return str(int(value))
+        return "" if np.isnan(number) else str(int(number)) if number.is_integer() else repr(number)
     text = "" if value is None else str(value).strip()
     return "" if text in markers or text == "<NA>" else text
 

@@ -58,6 +58,6 @@ def ba_svm(
 def pso_svm(
     *, mode: str = "both", as_printed: bool = False, random_state: Any = None
 ) -> SwarmSearchCV:
-    """PSO+SVM, the baseline of BA+SVM: the same search by 20 particles. Parameters as in `ba_svm`."""
+    """PSO+SVM: the search of `ba_svm`, with its parameters, by 20 particles."""
     particles = PSO(population=_POPULATION, inertia=0.8, cognitive=2.0, social=2.0)
     return _swarm_svm(particles, mode, as_printed, random_state)

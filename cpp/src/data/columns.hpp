@@ -12,8 +12,8 @@ namespace swarmsvm {
 /// An output column, with the moments of its values on the rows that it was fitted on.
 struct FittedColumn {
   OutputColumn output;
-  double mean;
-  double variance;
+  double mean = 0;
+  double variance = 0;
 };
 
 [[nodiscard]] std::vector<FittedColumn> fit_columns(MatrixView x, const Preprocessing& plan,

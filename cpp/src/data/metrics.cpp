@@ -20,7 +20,8 @@ double roc_auc(std::span<ScoredRow> rows) {
     const double value = rows[i].value;
     do {
       tied[rows[i].label == 1 ? 1 : 0] += rows[i].weight;
-    } while (++i < rows.size() && rows[i].value == value);
+      ++i;
+    } while (i < rows.size() && rows[i].value == value);
     ordered += tied[1] * (negatives + tied[0] / 2);
     negatives += tied[0];
     positives += tied[1];

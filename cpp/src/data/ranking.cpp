@@ -52,6 +52,18 @@ Eigen::ArrayXd explained_variance(const Table& table, Run& run) {
   return (between - overall) / (squares - overall + 1e-9 * class_weights.sum());
 }
 
+/// A max-heap of distances and rows.
+using Neighbors = std::vector<std::pair<float, Index>>;
+
+void keep_if_near(Neighbors& heap, float distance, Index row) {
+  if (heap.size() == kNeighbors && distance >= heap.front().first) return;
+  heap.emplace_back(distance, row);
+  std::ranges::push_heap(heap);
+  if (heap.size() <= kNeighbors) return;
+  std::ranges::pop_heap(heap);
+  heap.pop_back();
+}
+
 /// How much more each column differs between a row and its nearest rows of other classes than
 /// between it and its nearest rows of its own class (Kononenko, 1994).
 Eigen::ArrayXd relief(const Table& table, Run& run) {
@@ -74,7 +86,7 @@ Eigen::ArrayXd relief(const Table& table, Run& run) {
 
   const compute::TileFormula formula{compute::Formula::squared_distance, 0, 0};
   std::vector<float> distances(compute::padded(rows.size()));
-  std::vector<std::pair<float, Index>> nearest[2];  // Max-heaps, for misses and for hits.
+  Neighbors nearest[2];  // For misses and for hits.
   Eigen::ArrayXd scores = Eigen::ArrayXd::Zero(table.width());
   Eigen::ArrayXf differences(table.width());
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -84,13 +96,9 @@ Eigen::ArrayXd relief(const Table& table, Run& run) {
     compute::routines<float>().tile(formula, &source, 1, {panels.data(), width, rows.size()}, false,
                                     &out);
     for (Index j = 0; j < rows.size(); ++j) {
-      auto& heap = nearest[table.labels[rows[j]] == table.labels[rows[i]] ? 1 : 0];
-      if (j == i || (heap.size() == kNeighbors && distances[j] >= heap.front().first)) continue;
-      heap.emplace_back(distances[j], j);
-      std::ranges::push_heap(heap);
-      if (heap.size() <= kNeighbors) continue;
-      std::ranges::pop_heap(heap);
-      heap.pop_back();
+      if (j != i)
+        keep_if_near(nearest[table.labels[rows[j]] == table.labels[rows[i]] ? 1 : 0], distances[j],
+                     j);
     }
     for (auto& heap : nearest) {
       if (heap.empty()) continue;

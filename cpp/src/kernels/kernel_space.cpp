@@ -19,6 +19,9 @@ constexpr std::size_t kMinFeaturesToExpand = 24;
 constexpr double kMaxMeanSquareToExpand = 3;
 constexpr double kMaxSquareToExpand = 100;
 
+/// With so few points, float32 would save no time worth its digits.
+constexpr std::size_t kMaxPointsInFloat64 = 100;
+
 Formula formula_of(const Kernel& kernel) {
   if (kernel.type == KernelType::rbf) return Formula::gaussian;
   if (kernel.type == KernelType::sigmoid) return Formula::sigmoid;
@@ -54,6 +57,8 @@ void check_kernel(const Kernel& kernel) {
 
 Kernel resolve_gamma(Kernel kernel, std::size_t features, double variance) {
   const auto width = static_cast<double>(features);
+  require(kernel.gamma_rule != GammaRule::scale || std::isfinite(variance),
+          "The variance of X overflows. Scale the features.");
   if (kernel.gamma_rule == GammaRule::automatic) kernel.gamma = 1 / width;
   if (kernel.gamma_rule == GammaRule::scale)
     kernel.gamma = variance > 0 ? 1 / (width * variance) : 1;
@@ -162,7 +167,8 @@ void KernelSpace::measure(const Kernel& kernel) {
 }
 
 bool KernelSpace::fits_float32() const {
-  return radius_ < 1e4 && largest_magnitude_ < 1e10 && largest_magnitude_ > 1e-10;
+  return size() > kMaxPointsInFloat64 && radius_ < 1e4 && largest_magnitude_ < 1e10 &&
+         largest_magnitude_ > 1e-10;
 }
 
 template <class Real>

@@ -47,7 +47,8 @@ class KernelSpace {
   /// The rounding error of a value in row i is about this many times that of 1.
   [[nodiscard]] double magnitude(Index i) const { return magnitude_[i]; }
 
-  /// Whether float32 has the range for this kernel. Its precision is a separate question.
+  /// Whether float32 has the range for this kernel, and would save time. Its precision is a
+  /// separate question.
   [[nodiscard]] bool fits_float32() const;
 
   /// The typical error of a sum of weights[j] * k(x, x_rows[j]) whose kernel values are rounded to

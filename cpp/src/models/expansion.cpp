@@ -15,8 +15,6 @@ namespace {
 constexpr std::size_t kGroup = PackedColumns<float>::kMaxRows;
 /// Up to this many queries leave most vector lanes empty, so the points take the lanes.
 constexpr std::size_t kFewQueries = 4;
-/// With fewer points, float32 would save no time worth its digits.
-constexpr std::size_t kMinPointsForFloat32 = 128;
 /// Features compared, below which waking other threads costs more than it saves.
 constexpr double kMinParallelWork = 1e6;
 
@@ -118,9 +116,7 @@ void Expansion::assign(const DataView& points, const Kernel& kernel,
   space_.assign(points, kernel);
   const bool is_rbf = kernel.type == KernelType::rbf;
   const bool is_polynomial = space_.formula().formula == compute::Formula::polynomial;
-  if (!(is_rbf || is_polynomial) || !space_.fits_float32() ||
-      points.rows() < kMinPointsForFloat32 || !(tolerance > 0))
-    return;
+  if (!(is_rbf || is_polynomial) || !space_.fits_float32() || !(tolerance > 0)) return;
   // The largest of a million errors is about 8 times the typical one. Only the RBF kernel's are
   // bounded for queries of any length.
   trusts_float32_ = is_rbf && 8 * float32_error < tolerance;

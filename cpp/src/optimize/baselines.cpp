@@ -102,7 +102,7 @@ std::unique_ptr<Optimizer> make_optimizer(const RandomSearch& options, SearchSpa
   return std::make_unique<RandomPoints>(std::move(space), options.population, seed);
 }
 
-std::unique_ptr<Optimizer> make_optimizer(const GridSearch& options, SearchSpace space,
+std::unique_ptr<Optimizer> make_optimizer(const GridSearch& options, const SearchSpace& space,
                                           std::uint64_t /*seed*/) {
   return std::make_unique<Grid>(space, options.resolution);
 }

@@ -24,6 +24,7 @@ void Scorecard::record(std::size_t fold, FoldScore score) {
   if (++recorded_ < folds_.size()) return;
   // Summed in ascending order, candidates with the same scores tie exactly.
   std::vector<double> scores;
+  scores.reserve(folds_.size());
   for (const FoldScore& f : folds_) scores.push_back(f.score);
   if (std::isnan(sum_)) return;
   std::ranges::sort(scores);

@@ -44,7 +44,7 @@ class Scorecard {
 struct Job {
   Candidate candidate;
   /// The mean score below which the candidate cannot affect the search.
-  double needed_mean;
+  double needed_mean = 0;
   Scorecard card;
 
   [[nodiscard]] bool is_settled() const { return card.settles(needed_mean); }

@@ -27,7 +27,7 @@ struct FoldTask {
 };
 
 struct FoldOutcome {
-  std::size_t fold;
+  std::size_t fold = 0;
   /// One for each job of the chain.
   std::vector<FoldScore> scores;
   /// From the first fold of a single job, for its other folds.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from swarmsvm import _checks, _core
 
-#: A generation as the core gives it: the number of points, then all their values and all their bits.
+#: A generation as the core gives it: the number of points, all their values, and all their bits.
 Generation = tuple[int, NDArray[np.float64], NDArray[np.uint8]]
 
 
@@ -99,7 +99,8 @@ def as_dimension(name: str, given: Any) -> Dimension:
     if family == "randint":
         return Integer(*given.support())
     if family in ("loguniform", "reciprocal") and len(given.args) <= 2 and "loc" not in given.kwds:
-        return Real(*given.support(), log=True)
+        low, high = given.support()
+        return Real(low, high, log=True)
     return Quantiles(given)
 
 

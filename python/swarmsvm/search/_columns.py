@@ -71,9 +71,10 @@ def check_maskable(estimator: Any) -> None:
     for part in [estimator, *estimator.get_params().values()]:
         if _addresses_columns(part) and not (part is first and isinstance(part, TableEncoder)):
             raise ValueError(
-                f"select_features drops columns before the estimator, but its {type(part).__name__} "
-                "lists columns itself. Use swarmsvm.TableEncoder as the first step, pick columns by "
-                "type with make_column_selector, or put that step in a pipeline before the search."
+                "select_features drops columns before the estimator, but its "
+                f"{type(part).__name__} lists columns itself. Use swarmsvm.TableEncoder as the "
+                "first step, pick columns by type with make_column_selector, or put that step in "
+                "a pipeline before the search."
             )
 
 

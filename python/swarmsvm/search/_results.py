@@ -72,7 +72,7 @@ class ProgressBar:
 
 
 def _ranks(fitness: NDArray[np.float64], is_scored: Any, converged: Any) -> NDArray[np.int32]:
-    """Scored before unscored, converged before stopped short, then by fitness. Ties share a rank."""
+    """Scored before unscored, converged before stopped short, then by fitness. Ties are equal."""
     merit = np.rec.fromarrays(
         [~is_scored, ~(is_scored & converged), np.where(is_scored, -fitness, 0)]
     )
@@ -86,7 +86,9 @@ def _parameter_column(params: list[dict[str, Any]], name: str) -> "np.ma.MaskedA
     values = [candidate[name] for candidate in params if name in candidate]
     are_numbers = all(isinstance(value, (int, float, np.number)) for value in values)
     present = np.array(values) if are_numbers else np.fromiter(values, object, len(values))
-    column: np.ma.MaskedArray[Any, Any] = np.ma.masked_all(len(params), present.dtype)
+    column: np.ma.MaskedArray[Any, Any] = np.ma.MaskedArray(
+        np.zeros(len(params), present.dtype), mask=True
+    )
     column[~is_absent] = present
     return column
 
@@ -137,7 +139,7 @@ def warn_of_trouble(result: _core.SearchResult, results: dict[str, Any]) -> None
         warnings.warn(message, FitFailedWarning, stacklevel=3)
     if stopped := np.count_nonzero(~results["converged"]):
         message = (
-            f"The solver stopped short of its tolerance for {stopped} candidates, which rank behind "
-            "all that converged. Scale the features, raise max_iter, or search smaller values of C."
+            f"The solver stopped short of its tolerance for {stopped} candidates, which rank "
+            "behind all that converged. Scale the features, raise max_iter, or search smaller C."
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=3)

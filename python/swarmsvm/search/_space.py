@@ -72,8 +72,8 @@ def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
     prefix, final = steps_of(estimator)[-1]
     if not isinstance(final, (SVC, NuSVC, SVR, NuSVR)):
         raise ValueError(
-            f"param_space=None knows ranges only for swarmsvm's classifiers and regressors; got {final!r}. "
-            "Pass param_space, or import the estimator from swarmsvm."
+            "param_space=None knows ranges only for swarmsvm's classifiers and regressors; got "
+            f"{final!r}. Pass param_space, or import the estimator from swarmsvm."
         )
     # A regressor's C and epsilon are in the target's units.
     spread = (

@@ -92,7 +92,7 @@ class BaseSVM(BaseEstimator):
         return len(self._fitted.support_row_starts) > 0
 
     def _oriented(self, values: Floats) -> Floats:
-        """The core is positive for a pair's first class; with two, scikit-learn is for the second."""
+        """With two classes, the core is positive for the first and scikit-learn for the second."""
         if len(self._model.classes) == 2:
             values = -values
         values.setflags(write=False)

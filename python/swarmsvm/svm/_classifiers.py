@@ -50,9 +50,9 @@ class BaseSVC(ClassifierMixin, BaseSVM):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the class with most votes or, with `probability`, the most probable one."""
-        queries = self._queries(X)
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
+        queries = self._queries(X)
         labels = self._model.predict(queries, bool(self.break_ties), _checks.threads(self.n_jobs))
         return self._labels[labels]
 
