@@ -54,7 +54,7 @@ class Population : public Optimizer {
                                                         std::uint64_t seed);
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const RandomSearch&, SearchSpace,
                                                         std::uint64_t seed);
-[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const GridSearch&, SearchSpace,
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const GridSearch&, const SearchSpace&,
                                                         std::uint64_t seed);
 
 }  // namespace swarmsvm
