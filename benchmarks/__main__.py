@@ -3,10 +3,9 @@
 import argparse
 import json
 import platform
+import sys
 from importlib.metadata import version
 from pathlib import Path
-
-from tqdm import tqdm
 
 import swarmsvm
 from benchmarks import quality, search, svm
@@ -45,7 +44,10 @@ def main() -> None:
     print(", ".join(f"{name}: {value}" for name, value in machine.items()))
     suites: dict[str, list[Row]] = {}
     for name in args.suites or SUITES:
-        rows = list(tqdm(SUITES[name](settings), name, unit=" rows", leave=False, disable=None))
+        rows = []
+        for row in SUITES[name](settings):
+            print(name, *row.values(), file=sys.stderr)  # A suite can take many minutes.
+            rows.append(row)
         suites[name] = [*rows, summarize(rows)]
         print(f"\n{name}: {SUITES[name].__doc__}\n\n{format_table(suites[name])}", flush=True)
     report = json.dumps({"machine": machine, "suites": suites}, indent=1)

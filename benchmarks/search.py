@@ -29,9 +29,11 @@ def free_mask_search(
     return search.fit(X, y)
 
 
-def peer_score(X: Any, y: Any, C: float, gamma: float, n_jobs: int | None = None) -> float:
+def peer_score(
+    X: Any, y: Any, C: float, gamma: float, cv: Any = TEN_FOLDS, n_jobs: int | None = None
+) -> float:
     model = make_pipeline(MinMaxScaler(), svm.SVC(C=C, gamma=gamma, cache_size=2000))
-    return float(cross_val_score(model, X, y, cv=TEN_FOLDS, n_jobs=n_jobs).mean())
+    return float(cross_val_score(model, X, y, cv=cv, n_jobs=n_jobs).mean())
 
 
 def free_mask(settings: Settings) -> Iterator[Row]:
@@ -41,28 +43,34 @@ def free_mask(settings: Settings) -> Iterator[Row]:
         [(seconds, search)] = race([partial(free_mask_search, X, y)], settings.repeats)
         results = search.cv_results_
         sample = np.random.default_rng(0).permutation(CANDIDATES)[: settings.sample]
-        # A process per core, each timing whole candidates: the peer pays nothing for dispatch or
-        # for uneven load.
-        timings = Parallel(cores)(
+        splits = list(TEN_FOLDS.split(X, y))
+        # On a large set one candidate can take the peer many minutes, so it runs one fold of each.
+        folds = [[i % 10] if len(y) > 2000 else list(range(10)) for i in sample]
+        # A process per core: the peer pays nothing for dispatch or for uneven load.
+        timings = Parallel(cores, batch_size=1)(
             delayed(timed)(
                 peer_score,
                 X[:, results["support"][i]],
                 y,
                 results["param_svc__C"][i],
                 results["param_svc__gamma"][i],
+                [splits[fold] for fold in own],
             )
-            for i in sample
+            for i, own in zip(sample, folds, strict=True)
         )
         peer_seconds, peer_scores = np.transpose(timings)
-        total = peer_seconds.mean() * CANDIDATES / cores
-        differences = np.abs(peer_scores - results["mean_test_score"][sample])
+        total = peer_seconds.mean() * 10 / len(folds[0]) * CANDIDATES / cores
+        scores = [
+            np.mean([results[f"split{fold}_test_score"][i] for fold in own])
+            for i, own in zip(sample, folds, strict=True)
+        ]
         yield {
             "set": name,
             "seconds": seconds,
             "peer seconds": total,
             "ratio": total / seconds,
-            "abandoned": float(results["abandoned"].mean()),
-            "largest score difference": float(np.nanmax(differences, initial=0)),
+            "abandoned %": 100 * float(results["abandoned"].mean()),
+            "largest score difference": float(np.nanmax(np.abs(peer_scores - scores), initial=0)),
         }
 
 

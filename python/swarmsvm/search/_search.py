@@ -26,7 +26,7 @@ from swarmsvm.search._problem import Problem, draw_splits, is_routing, route
 from swarmsvm.search._space import ParameterSpace
 
 #: With select_features=True, enough to prefer the shorter of two subsets that score alike.
-_RANKED_PENALTY = 0.01
+_RANKED_PENALTY = 0.003
 
 
 def _best_estimator_has(method: str) -> Callable[["SwarmSearchCV"], bool]:
@@ -57,7 +57,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         feature, which fits the folds more than new data.
     feature_penalty : float, default=None
         The fitness is `(1 - penalty) * score + penalty * the share of features left out`. None is
-        0.01 when features are selected, except in a grid, and else 0.
+        0.003 when features are selected, except in a grid, and else 0.
     max_features : int, default=None
         No candidate has more features.
     optimizer : {"bat", "pso", "random", "grid"} or Optimizer, default="bat"
