@@ -8,10 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import swarmsvm
-from benchmarks import quality, search, svm
+from benchmarks import naive_bayes, quality, search, svm
 from benchmarks.harness import Row, Settings, format_table, summarize
 
-SUITES = {**search.SUITES, **svm.SUITES, **quality.SUITES}
+SUITES = {**search.SUITES, **svm.SUITES, **quality.SUITES, **naive_bayes.SUITES}
 
 
 def cpu_name() -> str:
@@ -28,12 +28,13 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", help="the sets to run, in place of each suite's own")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--sample", type=int, default=40, help="candidates to time a peer on")
+    parser.add_argument("--candidates", type=int, default=1000, help="of a free-mask search")
     parser.add_argument("--json", type=Path, help="write the JSON here, and not after the tables")
     args = parser.parse_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"unknown suites {sorted(unknown)}; choose from {list(SUITES)}")
 
-    settings = Settings(args.data, args.sets, args.repeats, args.sample)
+    settings = Settings(args.data, args.sets, args.repeats, args.sample, args.candidates)
     machine = {
         "cpu": cpu_name(),
         "cores": swarmsvm.available_threads(),

@@ -24,13 +24,13 @@ _BUNDLED: dict[str, Callable[[], tuple[Any, Any]]] = {
 }
 
 
-def read(folder: Path, name: str) -> tuple[Any, Any]:
-    """Read NAME.csv[.gz], with the label last, or NAME.libsvm.gz."""
+def read(folder: Path, name: str, is_raw: bool = False) -> tuple[Any, Any]:
+    """Read NAME.csv[.gz], with the label last, or NAME.libsvm.gz. A raw table keeps its text."""
     for path in sorted(folder.glob(f"{name}.csv*")):
         table = pd.read_csv(path, na_values="?", keep_default_na=False)
-        labels = table.iloc[:, -1]
+        X, labels = table.iloc[:, :-1], table.iloc[:, -1]
         targets = labels if labels.dtype.kind in "if" else pd.factorize(labels, sort=True)[0]
-        return TableEncoder(scale=None).fit_transform(table.iloc[:, :-1]), np.asarray(targets)
+        return X if is_raw else TableEncoder(scale=None).fit_transform(X), np.asarray(targets)
     X, y = datasets.load_svmlight_file(str(folder / f"{name}.libsvm.gz"))
     return X, y
 
@@ -41,17 +41,20 @@ class Settings:
     sets: Sequence[str] | None
     repeats: int
     sample: int
+    candidates: int
 
     def names(self, own: Sequence[str]) -> Sequence[str]:
         """The sets to run, given those that a suite would take from the folder."""
         return self.sets or (own if self.folder else list(_BUNDLED))
 
-    def load(self, name: str) -> tuple[Any, Any]:
-        return read(self.folder, name) if self.folder else _BUNDLED[name]()
+    def load(self, name: str, is_raw: bool = False) -> tuple[Any, Any]:
+        return read(self.folder, name, is_raw) if self.folder else _BUNDLED[name]()
 
-    def dense_sets(self, own: Sequence[str]) -> Iterator[tuple[str, Any, Any]]:
+    def dense_sets(
+        self, own: Sequence[str], is_raw: bool = False
+    ) -> Iterator[tuple[str, Any, Any]]:
         for name in self.names(own):
-            X, y = self.load(name)
+            X, y = self.load(name, is_raw)
             yield name, X.toarray() if hasattr(X, "toarray") else X, y
 
 

@@ -16,16 +16,15 @@ from benchmarks.harness import Row, Settings, race, timed
 
 SMALL_SETS = ("australian", "german-numeric", "ionosphere", "sonar", "vehicle", "wdbc")
 SETS = (*SMALL_SETS, "phoneme", "svmguide1")
-CANDIDATES = 1000
 TEN_FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
 GRID = {"C": 2.0 ** np.arange(-5, 16, 2), "gamma": 2.0 ** np.arange(-15, 4, 2)}
 
 
 def free_mask_search(
-    X: Any, y: Any, n_jobs: int | None = None, seed: int = 0
+    X: Any, y: Any, candidates: int, n_jobs: int | None = None
 ) -> swarmsvm.SwarmSearchCV:
-    search = swarmsvm.papers.ba_svm(random_state=seed)
-    search.set_params(cv=TEN_FOLDS, max_evals=CANDIDATES, patience=None, n_jobs=n_jobs, verbose=-1)
+    search = swarmsvm.papers.ba_svm(random_state=0)
+    search.set_params(cv=TEN_FOLDS, max_evals=candidates, patience=None, n_jobs=n_jobs, verbose=-1)
     return search.fit(X, y)
 
 
@@ -37,12 +36,14 @@ def peer_score(
 
 
 def free_mask(settings: Settings) -> Iterator[Row]:
-    """1,000 bat candidates with 10 folds, against the same ones through cross_val_score."""
+    """A bat search with 10 folds, against the same candidates through cross_val_score."""
     cores = swarmsvm.available_threads()
     for name, X, y in settings.dense_sets(SETS):
-        [(seconds, search)] = race([partial(free_mask_search, X, y)], settings.repeats)
+        [(seconds, search)] = race(
+            [partial(free_mask_search, X, y, settings.candidates)], settings.repeats
+        )
         results = search.cv_results_
-        sample = np.random.default_rng(0).permutation(CANDIDATES)[: settings.sample]
+        sample = np.random.default_rng(0).permutation(settings.candidates)[: settings.sample]
         splits = list(TEN_FOLDS.split(X, y))
         # On a large set one candidate can take the peer many minutes, so it runs one fold of each.
         folds = [[i % 10] if len(y) > 2000 else list(range(10)) for i in sample]
@@ -59,7 +60,7 @@ def free_mask(settings: Settings) -> Iterator[Row]:
             for i, own in zip(sample, folds, strict=True)
         )
         peer_seconds, peer_scores = np.transpose(timings)
-        total = peer_seconds.mean() * 10 / len(folds[0]) * CANDIDATES / cores
+        total = peer_seconds.mean() * 10 / len(folds[0]) * settings.candidates / cores
         scores = [
             np.mean([results[f"split{fold}_test_score"][i] for fold in own])
             for i, own in zip(sample, folds, strict=True)
@@ -101,13 +102,16 @@ def cores(settings: Settings) -> Iterator[Row]:
     """The free-mask search on each number of threads, against one."""
     counts = range(1, swarmsvm.available_threads() + 1)
     for name, X, y in settings.dense_sets(SETS):
-        runs = race([partial(free_mask_search, X, y, count) for count in counts], settings.repeats)
+        runs = race(
+            [partial(free_mask_search, X, y, settings.candidates, count) for count in counts],
+            settings.repeats,
+        )
         seconds = [elapsed for elapsed, _ in runs]
         ratios = {f"ratio on {count}": seconds[0] / seconds[count - 1] for count in counts[1:]}
         yield {"set": name, "seconds on 1": seconds[0], **ratios}
 
 
-def niapy_search(X: Any, y: Any) -> float:
+def niapy_search(X: Any, y: Any, candidates: int) -> float:
     """Return the best fitness. A bit is set where its coordinate is above 1/2."""
     from niapy.algorithms.basic import BatAlgorithm  # noqa: PLC0415 - only this suite needs it
     from niapy.problems import Problem  # noqa: PLC0415
@@ -121,15 +125,19 @@ def niapy_search(X: Any, y: Any) -> float:
             score = peer_score(X[:, mask], y, 10 ** (6 * x[0] - 2), 10 ** (5 * x[1] - 2), n_jobs=-1)
             return -(0.8 * score + 0.2 * (1 - float(mask.mean())))
 
-    task = Task(Fitness(X.shape[1] + 2, 0.0, 1.0), max_evals=CANDIDATES)
+    task = Task(Fitness(X.shape[1] + 2, 0.0, 1.0), max_evals=candidates)
     return -float(BatAlgorithm(population_size=20, seed=0).run(task)[1])
 
 
 def niapy(settings: Settings) -> Iterator[Row]:
-    """The free-mask search, against 1,000 candidates of NiaPy's bats over scikit-learn."""
+    """The free-mask search, against as many candidates of NiaPy's bats over scikit-learn."""
     for name, X, y in settings.dense_sets(SMALL_SETS):
         (seconds, search), (peer_seconds, peer_fitness) = race(
-            [partial(free_mask_search, X, y), partial(niapy_search, X, y)], settings.repeats
+            [
+                partial(free_mask_search, X, y, settings.candidates),
+                partial(niapy_search, X, y, settings.candidates),
+            ],
+            settings.repeats,
         )
         yield {
             "set": name,

@@ -22,5 +22,6 @@ PYBIND11_MODULE(_core, module) {
   module.def("set_vector_level", &swarmsvm::set_vector_level, pybind11::arg("name"),
              "Switch the instruction set for the whole process, while no other call runs.");
   swarmsvm::bindings::bind_models(module);
+  swarmsvm::bindings::bind_naive_bayes(module);
   swarmsvm::bindings::bind_search(module);
 }

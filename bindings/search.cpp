@@ -52,6 +52,7 @@ void bind_optimizers(py::module_& module) {
       .def(py::init<double, double, bool, bool, std::vector<double>>());
   py::class_<Bat>(module, "Bat")
       .def(py::init<std::size_t, double, double, double, double, double, bool>());
+  py::class_<TabooBat>(module, "TabooBat").def(py::init<Bat, std::size_t, double, double>());
   py::class_<ParticleSwarm>(module, "ParticleSwarm")
       .def(py::init<std::size_t, double, double, double>());
   py::class_<RandomSearch>(module, "RandomSearch").def(py::init<std::size_t>());
@@ -184,6 +185,8 @@ void bind_settings(py::module_& module) {
   py::class_<SvmAxis>(module, "SvmAxis").def(py::init<SvmParameter, std::vector<SvmOptions>>());
   py::class_<SvmSearch>(module, "SvmSearch")
       .def(py::init<SvmOptions, std::vector<SvmAxis>, Metric, Index, double>());
+  py::class_<NaiveBayesSearch>(module, "NaiveBayesSearch")
+      .def(py::init<NaiveBayesOptions, Metric, Index>());
   py::class_<OwnedData>(module, "SearchData").def(py::init(&own_data));
   using Callback = std::function<bool(std::size_t, Generation, Trial)>;
   py::class_<SearchOptions>(module, "SearchOptions")
@@ -214,12 +217,19 @@ void bind_search(py::module_& module) {
   bind_optimizers(module);
   bind_results(module);
   bind_settings(module);
-  module.def("search_svm", [](const SvmSearch& model, const OwnedData& owned,
+  const auto def_native = [&]<class Model>(
+                              const char* name,
+                              SearchResult (*search)(const SearchData&, const Model&,
+                                                     const SearchOptions&, const Execution&)) {
+    module.def(name, [search](const Model& model, const OwnedData& owned,
                               const SearchOptions& options, int threads) {
-    return run_released(threads, [&](const Execution& execution) {
-      return search_svm(owned.data, model, options, execution);
+      return run_released(threads, [&](const Execution& execution) {
+        return search(owned.data, model, options, execution);
+      });
     });
-  });
+  };
+  def_native("search_svm", &search_svm);
+  def_native("search_naive_bayes", &search_naive_bayes);
   module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned,
                                const SearchOptions& options, int threads) {
     return run_released(threads, [&](const Execution& execution) {

@@ -10,12 +10,16 @@ from swarmsvm import (
     OneClassSVM,
     SwarmSearchCV,
     TableEncoder,
+    WeightedNB,
 )
 
 
 def excused(estimator):
     """The checks that scikit-learn's own SVMs are excused from."""
-    if isinstance(estimator, (TableEncoder, ColumnSelector)):
+    if (
+        isinstance(estimator, (TableEncoder, ColumnSelector))
+        or getattr(estimator, "weights", "swarm") != "swarm"
+    ):
         return {}
     reason = (
         "A weight is not the same as repeating a row: gamma='scale' and the folds see the rows."
@@ -40,6 +44,9 @@ def excused(estimator):
         OneClassSVM(),
         SwarmSearchCV(SVR(), max_evals=20),
         TableEncoder(),
+        WeightedNB(max_evals=200, n_runs=2),
+        WeightedNB(weights="uniform"),
+        WeightedNB(weights="accuracy"),
         ColumnSelector(),
         SwarmSearchCV(SVC(), max_evals=20),
         SwarmSearchCV(SVC(), select_features=True, max_evals=20),

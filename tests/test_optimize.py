@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import stats
 
-from swarmsvm.optimize import PSO, Bat, Bits, Categorical, Grid, Integer, Real, minimize
+from swarmsvm.optimize import PSO, Bat, Bits, Categorical, Grid, Integer, Real, TabooBat, minimize
 
 FUNCTIONS = {
     "sphere": lambda X: ((X - 1) ** 2).sum(1),
@@ -27,7 +27,7 @@ def median_loss(f, bounds, optimizer, max_evals=4000):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-@pytest.mark.parametrize("optimizer", ["bat", "pso"])
+@pytest.mark.parametrize("optimizer", ["bat", "taboo_bat", "pso"])
 def test_swarms_beat_random_search(name, optimizer):
     f, bounds = FUNCTIONS[name], [(-5, 5)] * 8
     assert median_loss(f, bounds, optimizer) < 0.75 * median_loss(f, bounds, "random")
@@ -131,3 +131,38 @@ def test_nan_counts_as_infinite_and_patience_stops():
 def test_bad_input(bounds, options, message):
     with pytest.raises(ValueError, match=message):
         minimize(sum, bounds, **options)
+
+
+def visits(optimizer, loss, generations=200):
+    run, points = optimizer.start([(0, 1)], random_state=0), []
+    for _ in range(generations):
+        points.append(run.ask()[:, 0])
+        run.tell(loss(points[-1]))
+    return run, np.array(points)
+
+
+def test_taboo_bats_are_plain_bats_until_they_stall():
+    plain, taboo = (visits(bats, np.zeros_like, 12)[1] for bats in (Bat(), TabooBat(stall_limit=9)))
+    assert_array_equal(plain[:10], taboo[:10])
+    assert np.std(taboo[10]) > 0.2 > np.std(plain[10])
+
+
+def test_taboo_bats_leave_a_known_minimum_and_still_report_it():
+    def plateau(x):
+        return np.maximum(np.abs(x - 0.5), 0.01)
+
+    def share_near(penalty):
+        run, points = visits(TabooBat(radius=0.2, penalty=penalty), plateau)
+        assert run.fun == 0.01
+        return np.mean(np.abs(points[100:] - 0.5) < 0.1)
+
+    assert share_near(1) < share_near(0) / 2
+
+
+def test_a_taboo_point_leads_if_it_beats_its_penalty():
+    run = TabooBat(stall_limit=1, radius=1, walk=0.01).start([(0, 1)], random_state=0)
+    for _ in range(2):  # A stall, after which every point is taboo.
+        run.tell(np.zeros(len(run.ask())))
+    points = run.ask()[:, 0]
+    run.tell(np.where(np.arange(20) == 19, -5, 0))
+    assert np.mean(np.abs(run.ask()[:, 0] - points[19]) < 0.011) > 0.25

@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from swarmsvm import SVC, SVR, NuSVC, NuSVR, OneClassSVM, SwarmSearchCV, TableEncoder
-from swarmsvm.optimize import Bat, Integer, Real
+from swarmsvm import SVC, SVR, NuSVC, NuSVR, OneClassSVM, SwarmSearchCV, TableEncoder, WeightedNB
+from swarmsvm.optimize import Bat, Integer, Real, TabooBat
 
 
 def fitted_models():
@@ -37,12 +37,14 @@ def fitted_models():
         (NuSVR(kernel="sigmoid", gamma=0.1), X, X[:, 0]),
         (OneClassSVM(), X, None),
         (search, table, y),
+        (WeightedNB(optimizer=TabooBat(), max_evals=40, random_state=0), table, y),
     ]
     return [(model.fit(rows, targets), rows) for model, rows, targets in cases]
 
 
 def output(model, rows):
-    return getattr(model, "decision_function", model.predict)(rows)
+    methods = ("decision_function", "predict_log_proba", "predict")
+    return next(getattr(model, name) for name in methods if hasattr(model, name))(rows)
 
 
 def with_outputs(models):

@@ -3,6 +3,7 @@
 from swarmsvm import optimize, papers
 from swarmsvm._core import available_threads, set_vector_level, vector_level, vector_levels
 from swarmsvm._encoder import TableEncoder
+from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm.search import ColumnSelector, SwarmSearchCV
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
@@ -17,6 +18,7 @@ __all__ = [
     "OneClassSVM",
     "SwarmSearchCV",
     "TableEncoder",
+    "WeightedNB",
     "available_threads",
     "optimize",
     "papers",

@@ -11,7 +11,7 @@ _Indices: TypeAlias = NDArray[np.uint32]
 _Data: TypeAlias = ArrayLike | tuple[ArrayLike, ArrayLike, ArrayLike, int]
 _Points: TypeAlias = tuple[int, _Floats, NDArray[np.uint8]]
 _ColumnStep: TypeAlias = Impute | Standardize | ScaleToRange | ScaleByMaximum | ScaleByQuantiles
-_Method: TypeAlias = Bat | ParticleSwarm | RandomSearch | GridSearch
+_Method: TypeAlias = Bat | TabooBat | ParticleSwarm | RandomSearch | GridSearch
 
 def available_threads() -> int: ...
 def vector_levels() -> list[str]: ...
@@ -143,6 +143,9 @@ class Bat:
         /,
     ) -> None: ...
 
+class TabooBat:
+    def __init__(self, bat: Bat, stall_limit: int, radius: float, penalty: float, /) -> None: ...
+
 class ParticleSwarm:
     def __init__(
         self, population: int, inertia: float, cognitive: float, social: float, /
@@ -170,6 +173,57 @@ class Optimizer:
     def minimize(
         self, objective: Callable[[_Points], list[float]], budget: Budget, /
     ) -> tuple[int, _Floats]: ...
+
+class Weighting(Enum):
+    swarm = ...
+    uniform = ...
+    accuracy = ...
+    given = ...
+
+class WeightObjective(Enum):
+    brier = ...
+    paper = ...
+    printed = ...
+
+class WeightSearch:
+    def __init__(
+        self, objective: WeightObjective, method: _Method, evaluations: int, runs: int, seed: int, /
+    ) -> None: ...
+
+class Smoothing:
+    def __init__(self, alpha: float, variance: float, /) -> None: ...
+
+class NaiveBayesOptions:
+    def __init__(
+        self,
+        categorical: list[int],
+        smoothing: Smoothing,
+        weighting: Weighting,
+        weights: list[float],
+        search: WeightSearch,
+        /,
+    ) -> None: ...
+
+class NaiveBayesModel:
+    weights: _Floats
+    class_totals: _Floats
+    def __init__(self, stored: bytes, /) -> None: ...
+    def to_bytes(self) -> bytes: ...
+    def predict(self, x: _Floats, threads: int, /) -> _Indices: ...
+    def log_probabilities(self, x: _Floats, threads: int, /) -> _Floats: ...
+    def updated(
+        self, x: _Floats, labels: ArrayLike, weights: _Floats | None, threads: int, /
+    ) -> NaiveBayesModel: ...
+
+def fit_naive_bayes(
+    x: _Floats,
+    labels: ArrayLike,
+    classes: int,
+    options: NaiveBayesOptions,
+    weights: _Floats | None,
+    threads: int,
+    /,
+) -> NaiveBayesModel: ...
 
 class FoldScore:
     def __init__(
@@ -244,6 +298,11 @@ class SvmSearch:
         /,
     ) -> None: ...
 
+class NaiveBayesSearch:
+    def __init__(
+        self, options: NaiveBayesOptions, metric: Metric, positive_class: int, /
+    ) -> None: ...
+
 class SearchData:
     def __init__(
         self,
@@ -275,6 +334,9 @@ class SearchOptions:
 
 def search_svm(
     model: SvmSearch, data: SearchData, options: SearchOptions, threads: int, /
+) -> SearchResult: ...
+def search_naive_bayes(
+    model: NaiveBayesSearch, data: SearchData, options: SearchOptions, threads: int, /
 ) -> SearchResult: ...
 def search_with(
     scorer: Callable[[list[Candidate]], list[list[FoldScore]]],

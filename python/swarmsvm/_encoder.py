@@ -46,7 +46,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         impute: str = "median",
         categorical_features: Sequence[Any] | None = None,
         max_categories: int = 100,
-        missing_values: Collection[str] = ("?", "NA", "N/A", "NaN", "nan", "null"),
+        missing_values: Collection[str] = _tables.GAP_MARKERS,
     ) -> None:
         self.scale = scale
         self.impute = impute
@@ -58,8 +58,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self, table: Any
     ) -> tuple[_tables.Categories, _tables.Floats, _core.Preprocessing]:
         """Return the table's categories, its codes, and the steps to fit on those."""
-        if isinstance(self.missing_values, str) or not isinstance(self.missing_values, Collection):
-            _checks.refuse("missing_values", self.missing_values, "a list of strings")
+        markers = _tables.gap_markers(self.missing_values)
         strategy = _checks.choice("impute", self.impute, ("median", "mean", "most_frequent"))
         steps: list[Any] = [_core.Impute(_core.ImputeStrategy[strategy], 0.0, False)]
         if self.scale is not None:
@@ -74,9 +73,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
         columns = _tables.split_columns(table)
         named = _tables.named_columns(self.categorical_features, table)
-        categories = _tables.find_categories(columns, named, self.missing_values)
-        plan.categorical = [j for j, names in enumerate(categories) if names is not None]
-        return categories, _tables.to_codes(columns, categories, self.missing_values), plan
+        categories = _tables.find_categories(columns, named, markers)
+        plan.categorical = _tables.categorical_columns(categories)
+        return categories, _tables.to_codes(columns, categories, markers), plan
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn each column's kind, categories, fill value and scale."""

@@ -12,8 +12,11 @@ from sklearn.utils import check_array
 
 from swarmsvm import _checks
 
+#: Text that marks a gap, beside empty text.
+GAP_MARKERS = ("?", "NA", "N/A", "NaN", "nan", "null")
+
 Floats = NDArray[np.float64]
-#: The sorted names of each column's categories, or None for a numeric column. "" names a gap.
+#: The names of each column's categories, or None for a numeric column. "" names a gap.
 Categories = list[NDArray[np.str_] | None]
 
 
@@ -42,12 +45,15 @@ def _frame_column(series: "nw.Series[Any]") -> Column:
     if series.dtype in (nw.Datetime, nw.Date):
         return Column(series.dt.timestamp("ms").cast(nw.Float64).to_numpy())
     values = np.fromiter(series.to_list(), dtype=object, count=len(series))
-    return Column(np.where(gaps, np.array(None), values), series.dtype in (nw.Categorical, nw.Enum))
+    return Column(
+        np.where(gaps, np.array(None), values),
+        series.dtype in (nw.Categorical, nw.Enum, nw.Boolean),
+    )
 
 
 def split_columns(table: Any) -> list[Column]:
     if isinstance(table, np.ndarray):
-        return [Column(values) for values in table.T]
+        return [Column(values, values.dtype == bool) for values in table.T]
     return [_frame_column(series) for series in nw.from_native(table).iter_columns()]
 
 
@@ -84,11 +90,19 @@ def _numbers(column: Column, markers: Collection[str]) -> Floats:
 
 
 def _is_numeric(column: Column, markers: Collection[str]) -> bool:
+    if column.is_typed_categorical or column.values.dtype.kind in "iuf":
+        return not column.is_typed_categorical
     try:
         _numbers(column, markers)
     except ValueError:
         return False
-    return not column.is_typed_categorical
+    return True
+
+
+def gap_markers(missing_values: Any) -> Collection[str]:
+    if isinstance(missing_values, str) or not isinstance(missing_values, Collection):
+        _checks.refuse("missing_values", missing_values, "a list of strings")
+    return missing_values
 
 
 def named_columns(named: Any, table: Any) -> NDArray[np.bool_]:
@@ -108,20 +122,44 @@ def named_columns(named: Any, table: Any) -> NDArray[np.bool_]:
     return mask
 
 
+def find_categorical(
+    columns: Sequence[Column], named: NDArray[np.bool_], markers: Collection[str]
+) -> list[bool]:
+    return [
+        is_named or not _is_numeric(column, markers)
+        for column, is_named in zip(columns, named, strict=True)
+    ]
+
+
 def find_categories(
     columns: Sequence[Column], named: NDArray[np.bool_], markers: Collection[str]
 ) -> Categories:
+    is_categorical = find_categorical(columns, named, markers)
     return [
-        np.unique(_distinct_names(column, markers)[0])
-        if is_named or not _is_numeric(column, markers)
-        else None
-        for column, is_named in zip(columns, named, strict=True)
+        np.unique(_distinct_names(column, markers)[0]) if wanted else None
+        for column, wanted in zip(columns, is_categorical, strict=True)
+    ]
+
+
+def categorical_columns(categories: Categories) -> list[int]:
+    return [j for j, names in enumerate(categories) if names is not None]
+
+
+def add_categories(
+    columns: Sequence[Column], categories: Categories, markers: Collection[str]
+) -> Categories:
+    """Append the new names, so that the old ones keep their codes. A gap is no category."""
+    return [
+        None
+        if known is None
+        else np.append(known, np.setdiff1d(_distinct_names(column, markers)[0], [*known, ""]))
+        for column, known in zip(columns, categories, strict=True)
     ]
 
 
 def to_codes(columns: Sequence[Column], categories: Categories, markers: Collection[str]) -> Floats:
     """A category that is not listed gets the code -1."""
-    codes = np.empty((len(columns[0].values), len(columns)))
+    codes = np.empty((len(columns[0].values), len(columns)), order="F")
     for j, (column, known) in enumerate(zip(columns, categories, strict=True)):
         if known is None:
             try:
@@ -134,4 +172,4 @@ def to_codes(columns: Sequence[Column], categories: Categories, markers: Collect
             codes[:, j] = np.array([code_of.get(name, -1) for name in names])[positions]
     if np.isinf(codes).any():
         raise ValueError(f"Input X contains infinity, in column {np.isinf(codes).any(0).argmax()}.")
-    return codes
+    return np.ascontiguousarray(codes)

@@ -1,7 +1,7 @@
 """The published methods, as unfitted estimators with each paper's settings and scaling.
 
 They reproduce the papers. For a model that holds up on new data, prefer the defaults of
-`SwarmSearchCV`: a free mask under these settings fits the folds.
+`SwarmSearchCV` and `WeightedNB`: the papers' settings fit the folds.
 """
 
 from typing import Any
@@ -10,12 +10,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from swarmsvm import _checks
-from swarmsvm.optimize import PSO, Bat, Optimizer, Real
+from swarmsvm._naive_bayes import WeightedNB
+from swarmsvm.optimize import PSO, Bat, Optimizer, Real, TabooBat
 from swarmsvm.search import SwarmSearchCV
 from swarmsvm.search._space import GammaRange
 from swarmsvm.svm import SVC
 
-__all__ = ["ba_svm", "pso_svm"]
+__all__ = ["ba_svm", "nb_iba", "pso_svm"]
 
 _POPULATION = 20
 
@@ -61,3 +62,21 @@ def pso_svm(
     """PSO+SVM: the search of `ba_svm`, with its parameters, by 20 particles."""
     particles = PSO(population=_POPULATION, inertia=0.8, cognitive=2.0, social=2.0)
     return _swarm_svm(particles, mode, as_printed, random_state)
+
+
+def nb_iba(*, as_printed: bool = False, random_state: Any = None) -> WeightedNB:
+    """NB-IBA: naive Bayes weighted by the mean of 15 runs of 20 taboo bats for 100 generations.
+
+    Parameters
+    ----------
+    as_printed : bool
+        Undo the corrections: the printed bats minimise the training error, with weights of sum 1.
+    random_state : int, RandomState or None
+    """
+    return WeightedNB(
+        objective="printed" if as_printed else "paper",
+        optimizer=TabooBat(population=_POPULATION, as_printed=as_printed),
+        max_evals=100 * _POPULATION,
+        n_runs=15,
+        random_state=random_state,
+    )

@@ -128,6 +128,25 @@ TEST_P(Level, RowsAreAddedWithTheirWeights) {
   }
 }
 
+TEST_P(Level, MarginLossesMatchTheirDefinitions) {
+  constexpr std::size_t size = 2 * kPadding;
+  auto margins = random_values<float>(2 * size, 1);
+  for (float& margin : margins) margin *= 50 * margin * margin;
+  const auto weights = random_values<float>(size, 2);
+  double errors = 0;
+  double brier = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double first = std::exp2(margins[i]);
+    const double second = std::exp2(margins[size + i]);
+    const double all = 1 + first + second;
+    errors += std::max(first, second) > 1 ? weights[i] : 0;
+    brier += weights[i] *
+             (std::pow(1 / all - 1, 2) + std::pow(first / all, 2) + std::pow(second / all, 2));
+  }
+  EXPECT_NEAR(level().error_loss(margins.data(), 2, weights.data(), size), errors, 1e-5);
+  EXPECT_NEAR(level().brier_loss(margins.data(), 2, weights.data(), size), brier, 1e-5);
+}
+
 TEST_P(Level, SmoPassesPickTheBestPair) {
   constexpr std::size_t size = 5 * kPadding;
   auto gradient = samples::uniform(size, 1);

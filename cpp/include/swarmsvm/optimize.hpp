@@ -56,6 +56,19 @@ struct Bat {
   bool as_printed = false;
 };
 
+/// Bats that start afresh when they stall, and then avoid the points where they did (NB-IBA).
+struct TabooBat {
+  /// With `as_printed`, a bat also moves only if a draw exceeds its loudness, and kicks are
+  /// positive.
+  Bat bat{};
+  /// Generations without gain after which the best point becomes taboo.
+  std::size_t stall_limit = 9;
+  /// A point this near to a taboo one in every coordinate, as a share of its range, matches it.
+  double radius = 0.05;
+  /// What each match so far adds to the loss of the next.
+  double penalty = 0.01;
+};
+
 /// Particle swarm optimisation (Kennedy and Eberhart, 1995).
 struct ParticleSwarm {
   std::size_t population = 20;
@@ -75,7 +88,7 @@ struct GridSearch {
   std::size_t resolution = 11;
 };
 
-using Method = std::variant<Bat, ParticleSwarm, RandomSearch, GridSearch>;
+using Method = std::variant<Bat, TabooBat, ParticleSwarm, RandomSearch, GridSearch>;
 
 struct Proposal {
   Point point;

@@ -13,6 +13,7 @@
 #include "swarmsvm/execution.hpp"
 #include "swarmsvm/matrix.hpp"
 #include "swarmsvm/metric.hpp"
+#include "swarmsvm/naive_bayes.hpp"
 #include "swarmsvm/optimize.hpp"
 #include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
@@ -158,6 +159,18 @@ struct SvmSearch {
 [[nodiscard]] SearchResult search_svm(const SearchData& data, const SvmSearch& model,
                                       const SearchOptions& options,
                                       const Execution& execution = {});
+
+struct NaiveBayesSearch {
+  NaiveBayesOptions options{};
+  Metric metric = Metric::accuracy;
+  /// For Metric::f1.
+  Index positive_class = 1;
+};
+
+/// Searches features only. Of the preprocessing, only the ranking reads `categorical`.
+[[nodiscard]] SearchResult search_naive_bayes(const SearchData& data, const NaiveBayesSearch& model,
+                                              const SearchOptions& options,
+                                              const Execution& execution = {});
 
 /// What a candidate asks of a model.
 struct Candidate {

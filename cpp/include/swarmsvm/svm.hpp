@@ -84,7 +84,7 @@ struct SvmSolution {
   std::vector<std::int64_t> iterations;
   /// The worst over the machines.
   Termination termination = Termination::converged;
-  /// That of the fit. Predictions are more accurate than this; with 0 they are all in float64.
+  /// That of the fit. Predictions round by less than this; with 0 they are all in float64.
   double tolerance = 0;
   /// The typical error of a decision value whose kernel values are float32.
   double float32_error = 0;

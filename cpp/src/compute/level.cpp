@@ -1,5 +1,6 @@
 // Compiled once per instruction set, with SWARMSVM_LEVEL naming that build's namespace.
 #include "compute/algebra.hpp"
+#include "compute/losses.hpp"
 #include "compute/routines.hpp"
 #include "compute/smo_passes.hpp"
 #include "compute/sparse_tiles.hpp"
@@ -27,6 +28,8 @@ extern constinit const Table kTable = {
                 .multiply = multiply,
                 .multiply_transposed = multiply_transposed,
                 .add_outer_product = add_outer_product},
+    .error_loss = margin_loss<false>,
+    .brier_loss = margin_loss<true>,
 };
 
 }  // namespace swarmsvm::compute::SWARMSVM_LEVEL

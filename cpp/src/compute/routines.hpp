@@ -135,10 +135,18 @@ struct Algebra {
   void (*add_outer_product)(const Columns& matrix, const double* x, const double* weights);
 };
 
+/// The weighted loss over some rows. `margins` has a run of `size` values for each rival of a row's
+/// own class: the base-2 logarithm of the rival's odds against it. `size` is a multiple of
+/// kPadding.
+using MarginLoss = float (*)(const float* margins, std::size_t rivals, const float* weights,
+                             std::size_t size);
+
 struct Table {
   Routines<float> float32;
   Routines<double> float64;
   Algebra algebra;
+  MarginLoss error_loss;
+  MarginLoss brier_loss;
 };
 
 }  // namespace swarmsvm::compute

@@ -55,6 +55,13 @@ double score_regression(Metric metric, std::span<const ScoredRow> rows) {
 
 }  // namespace
 
+void check_class_metric(Metric metric, std::size_t classes, Index positive_class) {
+  require(!is_for_regression(metric), "A classifier needs a classification metric.");
+  require(classes == 2 || (metric != Metric::roc_auc && metric != Metric::f1),
+          "The scores 'roc_auc' and 'f1' need 2 classes; got ", classes, ". Try 'f1_macro'.");
+  require(positive_class < classes, "The positive class must be below ", classes, ".");
+}
+
 double score_rows(Metric metric, std::span<ScoredRow> rows, std::size_t classes,
                   Index positive_class) {
   if (is_for_regression(metric)) return score_regression(metric, rows);

@@ -18,6 +18,9 @@ struct ScoredRow {
   double weight;
 };
 
+/// Throws std::invalid_argument unless the metric suits a classifier of this many classes.
+void check_class_metric(Metric metric, std::size_t classes, Index positive_class);
+
 /// Throws std::invalid_argument where the metric is undefined. May reorder the rows.
 [[nodiscard]] double score_rows(Metric metric, std::span<ScoredRow> rows, std::size_t classes,
                                 Index positive_class);

@@ -1,5 +1,6 @@
 // The fields that each kind of object stores. Their names and meanings are part of the format.
 #include "io/archive.hpp"
+#include "swarmsvm/naive_bayes.hpp"
 #include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
 
@@ -28,6 +29,20 @@ void visit_solution(auto& s, auto field) {
   field("termination", s.termination);
   field("tolerance", s.tolerance);
   field("float32_error", s.float32_error);
+}
+
+void visit_bayes(auto& counts, auto& smoothing, auto& weights, auto field) {
+  field("features", counts.features);
+  field("class_totals", counts.class_totals);
+  field("totals", counts.totals);
+  field("means", counts.means);
+  field("squares", counts.squares);
+  field("categorical", counts.categorical);
+  field("code_starts", counts.code_starts);
+  field("code_totals", counts.code_totals);
+  field("alpha", smoothing.alpha);
+  field("variance", smoothing.variance);
+  field("weights", weights);
 }
 
 void visit_output_members(auto member) {
@@ -60,6 +75,23 @@ SvmModel SvmModel::from_bytes(std::string_view bytes) {
               solution.termination <= Termination::stalled,
           Archive::kDamaged, "it names an unknown task, kernel or outcome.");
   return SvmModel(std::move(solution));
+}
+
+std::string NaiveBayesModel::to_bytes() const {
+  Archive archive("naive_bayes");
+  visit_bayes(counts(), smoothing(), weights(),
+              [&](const char* name, const auto& value) { archive.write(name, value); });
+  return archive.to_bytes();
+}
+
+NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
+  const Archive archive = Archive::parse(bytes, "naive_bayes");
+  NaiveBayesCounts counts;
+  Smoothing smoothing;
+  std::vector<double> weights;
+  visit_bayes(counts, smoothing, weights,
+              [&](const char* name, auto& value) { archive.read(name, value); });
+  return {std::move(counts), smoothing, std::move(weights)};
 }
 
 std::string Preprocessor::to_bytes() const {

@@ -145,7 +145,8 @@ void Layout::assign(const DataView& x, double scale, bool centers, compute::Form
   if (!profiles.empty()) assign_slots(profiles, *this);
   if (is_binary) frequent_per_point = ones;
   // The lists have overheads, so a dense matrix keeps them only for a clear gain.
-  if (!x.is_sparse() && (profiles.empty() || cost() > 0.7 * static_cast<double>(x.columns()))) {
+  if (!x.is_sparse() &&
+      (profiles.empty() || cost() > (is_binary ? 0.8 : 0.7) * static_cast<double>(x.columns()))) {
     slots.clear();
     is_binary = false;
     dense = x.columns();

@@ -110,16 +110,17 @@ class Expansion::Batch {
 };
 
 void Expansion::assign(const DataView& points, const Kernel& kernel,
-                       std::span<const Machine> machines, double float32_error, double tolerance) {
+                       std::span<const Machine> machines, double float32_error,
+                       double allowed_error) {
   slice(points.rows(), machines);
   if (points.rows() == 0) return;
   space_.assign(points, kernel);
   const bool is_rbf = kernel.type == KernelType::rbf;
   const bool is_polynomial = space_.formula().formula == compute::Formula::polynomial;
-  if (!(is_rbf || is_polynomial) || !space_.fits_float32() || !(tolerance > 0)) return;
-  // The largest of a million errors is about 8 times the typical one. Only the RBF kernel's are
-  // bounded for queries of any length.
-  trusts_float32_ = is_rbf && 8 * float32_error < tolerance;
+  if (!(is_rbf || is_polynomial) || !space_.fits_float32() || !(allowed_error > 0)) return;
+  // Only the RBF kernel's errors are bounded for queries of any length.
+  trusts_float32_ = is_rbf && float32_error < allowed_error;
+  // Twice the largest of a million errors.
   const double margin = 16 * float32_error;
   const bool leaves_few_in_doubt = margin * static_cast<double>(machines.size()) < 0.2;
   sign_margin_ = leaves_few_in_doubt ? margin : 0;

@@ -17,9 +17,10 @@ namespace swarmsvm {
 class Expansion {
  public:
   /// Keeps a view of `points`. The terms of each machine ascend. `float32_error` is the typical
-  /// error of a value from float32 kernel values, and `tolerance` the largest that is acceptable.
+  /// error of a value from float32 kernel values, and `allowed_error` the largest that is
+  /// acceptable.
   void assign(const DataView& points, const Kernel& kernel, std::span<const Machine> machines,
-              double float32_error, double tolerance);
+              double float32_error, double allowed_error);
 
   /// The queries will be kernel values, and point j is their column `columns[j]`.
   void assign_precomputed(std::span<const Index> columns, std::span<const Machine> machines);

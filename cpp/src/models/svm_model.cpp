@@ -88,8 +88,12 @@ struct SvmModel::State {
       expansion.assign_precomputed(solution.support, machines);
       return;
     }
+    // The largest of a million errors is about 8 times the typical one. A regressor has no sign
+    // that a rare error could flip, and the tolerance itself moves its predictions by more.
+    const double allowed_error =
+        solution.tolerance / (solution.task == SvmTask::regression ? 1 : 8);
     expansion.assign(solution.support_view(), is_linear ? kPlainDot : solution.kernel, machines,
-                     solution.float32_error, solution.tolerance);
+                     solution.float32_error, allowed_error);
   }
 
   [[nodiscard]] RowWeights terms_of(std::size_t machine) const {

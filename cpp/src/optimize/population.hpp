@@ -50,6 +50,8 @@ class Population : public Optimizer {
 
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const Bat&, SearchSpace,
                                                         std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const TabooBat&, SearchSpace,
+                                                        std::uint64_t seed);
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const ParticleSwarm&, SearchSpace,
                                                         std::uint64_t seed);
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const RandomSearch&, SearchSpace,

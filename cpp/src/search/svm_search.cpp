@@ -116,9 +116,7 @@ class SvmEvaluator final : public Evaluator {
     require(data.targets.empty(), "A classification metric needs labels and no targets.");
     const std::size_t classes = context_.classes = check_labels(data.labels, data.x.rows);
     check_class_count(classes);
-    require(classes == 2 || (model.metric != Metric::roc_auc && model.metric != Metric::f1),
-            "The scores 'roc_auc' and 'f1' need 2 classes; got ", classes, ". Try 'f1_macro'.");
-    require(model.positive_class < classes, "The positive class must be below ", classes, ".");
+    check_class_metric(model.metric, classes, model.positive_class);
     context_.labels.assign(data.labels.begin(), data.labels.end());
     context_.outcomes = context_.labels;
   }

@@ -1,6 +1,6 @@
 """Swarm optimisers for any function of real, integer, categorical and bit coordinates."""
 
-from swarmsvm.optimize._methods import PSO, Bat, Grid, Optimizer, Random, Run, minimize
+from swarmsvm.optimize._methods import PSO, Bat, Grid, Optimizer, Random, Run, TabooBat, minimize
 from swarmsvm.optimize._space import Bits, Categorical, Integer, Real
 
 __all__ = [
@@ -14,5 +14,6 @@ __all__ = [
     "Random",
     "Real",
     "Run",
+    "TabooBat",
     "minimize",
 ]

@@ -83,7 +83,7 @@ class Bat(Optimizer):
     walk: float = 0.1
     as_printed: bool = False
 
-    def _method(self) -> _core.Bat:
+    def _method(self) -> Any:
         return _core.Bat(
             _checks.integer("population", self.population, 1),
             _checks.number("min_frequency", self.min_frequency),
@@ -92,6 +92,37 @@ class Bat(Optimizer):
             _checks.number("pulse_growth", self.pulse_growth),
             _checks.number("walk", self.walk),
             _checks.flag("as_printed", self.as_printed),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TabooBat(Bat):
+    """Bats that start afresh when they stall, and then avoid the points where they did.
+
+    Parameters
+    ----------
+    stall_limit : int
+        Generations without gain after which the best point becomes taboo.
+    radius : float
+        A point this near to a taboo one in every coordinate, as a share of its range, matches it.
+    penalty : float
+        What each match so far adds to the loss of the next.
+    as_printed : bool
+        Follow the NB-IBA paper's moves to the letter, errors included.
+
+    The other parameters are those of `Bat`.
+    """
+
+    stall_limit: int = 9
+    radius: float = 0.05
+    penalty: float = 0.01
+
+    def _method(self) -> _core.TabooBat:
+        return _core.TabooBat(
+            super()._method(),
+            _checks.integer("stall_limit", self.stall_limit, 1),
+            _checks.number("radius", self.radius),
+            _checks.number("penalty", self.penalty),
         )
 
 
@@ -142,7 +173,13 @@ class Grid(Optimizer):
         return _core.GridSearch(_checks.integer("resolution", self.resolution, 2))
 
 
-_BY_NAME: dict[str, Optimizer] = {"bat": Bat(), "pso": PSO(), "random": Random(), "grid": Grid()}
+_BY_NAME: dict[str, Optimizer] = {
+    "bat": Bat(),
+    "taboo_bat": TabooBat(),
+    "pso": PSO(),
+    "random": Random(),
+    "grid": Grid(),
+}
 
 
 def as_optimizer(optimizer: Any) -> Optimizer:
@@ -180,7 +217,7 @@ def minimize(
         Each entry is a pair `(low, high)`, a `Real`, `Integer`, `Categorical` or `Bits`, or a
         `scipy.stats` distribution. From a list, a point is an array, in which `Bits(n)` fills n
         places. From a dict, a point is a dict, and an entry may also be a list of choices.
-    optimizer : {"bat", "pso", "random", "grid"} or Optimizer
+    optimizer : {"bat", "taboo_bat", "pso", "random", "grid"} or Optimizer
     max_evals, max_time, patience : int, float, int or None
         Stop after this many evaluations, seconds, or generations without gain. A grid ignores the
         first and the last.

@@ -13,7 +13,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmsvm import _tables
 from swarmsvm._encoder import TableEncoder
+from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm.search._pipelines import steps_of
+
+#: The steps whose own lists of columns a mask can be applied to.
+TABLE_READERS = (TableEncoder, WeightedNB)
 
 
 def as_columns(X: Any) -> Any:
@@ -69,7 +73,7 @@ def check_maskable(estimator: Any) -> None:
     """Refuse an estimator whose column numbers or names a mask would make wrong."""
     first = steps_of(estimator)[0][1]
     for part in [estimator, *estimator.get_params().values()]:
-        if _addresses_columns(part) and not (part is first and isinstance(part, TableEncoder)):
+        if _addresses_columns(part) and not (part is first and isinstance(part, TABLE_READERS)):
             raise ValueError(
                 "select_features drops columns before the estimator, but its "
                 f"{type(part).__name__} lists columns itself. Use swarmsvm.TableEncoder as the "
@@ -86,9 +90,11 @@ def configure(
     if support is None:
         return model
     first = steps_of(model)[0][1]
-    if isinstance(first, TableEncoder) and first.categorical_features is not None:
+    if isinstance(first, TABLE_READERS) and first.categorical_features is not None:
         named = _tables.named_columns(first.categorical_features, X)
         first.categorical_features = np.flatnonzero(named[support]).tolist()
+    if isinstance(first, WeightedNB) and np.shape(first.weights) == support.shape:
+        first.weights = np.asarray(first.weights)[support]
     if type(model) is not Pipeline:
         model = Pipeline([("estimator", model)])
     model.steps = [("swarm_selection", ColumnSelector(support)), *model.steps]

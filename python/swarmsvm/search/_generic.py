@@ -13,7 +13,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
-from swarmsvm.search._columns import configure
+from swarmsvm.search._columns import TABLE_READERS, configure
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._space import ParameterSpace
@@ -33,7 +33,11 @@ def describe(estimator: Any, problem: Problem, selection: _core.Selection) -> _c
             )
         prefix, _ = steps_of(estimator)[-1]
         first = steps_of(estimator)[0][1]
-        encoder = first if isinstance(first, TableEncoder) else TableEncoder()
+        encoder = TableEncoder()
+        if isinstance(first, TABLE_READERS):
+            encoder.set_params(
+                categorical_features=first.categorical_features, missing_values=first.missing_values
+            )
         _, table, plan = encoder._prepare(_tables.as_table(problem.X))
         _, labels, targets = problem.outcomes(estimator)
         given = problem.fit_params.get(

@@ -1,5 +1,7 @@
 """Recognising the searches that the core can run by itself, and describing them to it."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +15,16 @@ from sklearn.utils.metadata_routing import process_routing
 
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
+from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm.optimize._space import Categorical
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._space import WHOLE, ParameterSpace
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
 from swarmsvm.svm._options import svm_options
+
+#: A search that waits for its options and its threads.
+Search = Callable[[_core.SearchOptions, int], _core.SearchResult]
 
 
 class NotNativeError(Exception):
@@ -111,16 +117,46 @@ def _metric(scoring: Any, classes: NDArray[Any] | None) -> tuple[_core.Metric, i
     return _core.Metric[name], labels.index(1) if name == "f1" and 1 in labels else 0
 
 
-def describe(
-    estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
-) -> tuple[_core.SvmSearch, _core.SearchData]:
-    """Raise NotNativeError for a search that the core cannot run by itself."""
+def _search_data(
+    problem: Problem, machine: Any, table: Any, plan: _core.Preprocessing, fit_weights: Any
+) -> _core.SearchData:
+    _, labels, targets = problem.outcomes(machine)
+    return _core.SearchData(
+        table,
+        table.shape,
+        labels,
+        targets,
+        problem.splits,
+        _checks.row_weights(fit_weights, len(table)),
+        _checks.row_weights(problem.score_params.get("sample_weight"), len(table)),
+        plan,
+    )
+
+
+def _describe_naive_bayes(
+    estimator: Any, scoring: Any, space: ParameterSpace, problem: Problem
+) -> Search:
     *steps, (prefix, machine) = steps_of(estimator)
-    if type(machine) not in (SVC, NuSVC, SVR, NuSVR) or sparse.issparse(problem.X):
+    if steps or space.dimensions:
         raise NotNativeError
+    metric, positive = _metric(scoring, problem.outcomes(machine)[0])
+    categories, table = machine._encode(_tables.as_table(problem.X))
+    plan = _core.Preprocessing()
+    plan.categorical = _tables.categorical_columns(categories)
+    fit_weights = _weights_by_step(estimator, problem.fit_params).get(prefix)
+    model = _core.NaiveBayesSearch(machine._options(categories), metric, positive)
+    return partial(
+        _core.search_naive_bayes, model, _search_data(problem, machine, table, plan, fit_weights)
+    )
+
+
+def _describe_svm(
+    estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
+) -> Search:
+    *steps, (prefix, machine) = steps_of(estimator)
     if getattr(machine, "probability", False) or _is_from_python(machine.kernel):
         raise NotNativeError
-    classes, labels, targets = problem.outcomes(machine)
+    classes = problem.outcomes(machine)[0]
     metric, positive = _metric(scoring, classes)
     axes = _axes(space, prefix, machine, classes)
     model = _core.SvmSearch(svm_options(vars(machine), classes), axes, metric, positive, max_memory)
@@ -131,7 +167,7 @@ def describe(
     shares_weights = all(
         name in scalers and np.array_equal(w, fit_weights) for name, w in weights.items()
     )
-    if not shares_weights or not set(problem.score_params) <= {"sample_weight"}:
+    if not shares_weights:
         raise NotNativeError
 
     encoder = steps.pop(0)[1] if steps and type(steps[0][1]) is TableEncoder else None
@@ -144,13 +180,20 @@ def describe(
             problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
         )
     plan.final_steps = column_steps
-    return model, _core.SearchData(
-        table,
-        table.shape,
-        labels,
-        targets,
-        problem.splits,
-        _checks.row_weights(fit_weights, len(table)),
-        _checks.row_weights(problem.score_params.get("sample_weight"), len(table)),
-        plan,
+    return partial(
+        _core.search_svm, model, _search_data(problem, machine, table, plan, fit_weights)
     )
+
+
+def describe(
+    estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
+) -> Search:
+    """Raise NotNativeError for a search that the core cannot run by itself."""
+    kind = type(steps_of(estimator)[-1][1])
+    if sparse.issparse(problem.X) or not set(problem.score_params) <= {"sample_weight"}:
+        raise NotNativeError
+    if kind is WeightedNB:
+        return _describe_naive_bayes(estimator, scoring, space, problem)
+    if kind in (SVC, NuSVC, SVR, NuSVR):
+        return _describe_svm(estimator, scoring, max_memory, space, problem)
+    raise NotNativeError

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -47,8 +48,9 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     Parameters
     ----------
     estimator : estimator
-        A swarmsvm model, alone or after per-column scalers, imputers or a `TableEncoder`, is
-        searched entirely in C++. Any other is fitted in Python.
+        A swarmsvm SVM, alone or after per-column scalers, imputers or a `TableEncoder`, is
+        searched entirely in C++, as are the features of a `WeightedNB`. Any other is fitted in
+        Python.
     param_space : dict, default=None
         Parameter names to lists, `scipy.stats` distributions or `swarmsvm.optimize` ranges. None
         picks ranges for a swarmsvm model, and `{}` searches features only.
@@ -60,7 +62,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         0.003 when features are selected, except in a grid, and else 0.
     max_features : int, default=None
         No candidate has more features.
-    optimizer : {"bat", "pso", "random", "grid"} or Optimizer, default="bat"
+    optimizer : {"bat", "taboo_bat", "pso", "random", "grid"} or Optimizer, default="bat"
     max_evals, max_time, patience : int, float, int or None, default=400, None, 8
         Stop after this many candidates, seconds, or generations without gain. A grid ignores the
         first and the last.
@@ -225,15 +227,13 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     ) -> tuple[_core.SearchResult, str]:
         threads = _checks.threads(self.n_jobs)
         max_memory = _checks.number("max_memory", self.max_memory)
-        search: Callable[..., _core.SearchResult]
-        model: Any
         try:
-            model, data = _native.describe(self.estimator, self.scoring, max_memory, space, problem)
-            search, evaluator = _core.search_svm, "native"
+            search = _native.describe(self.estimator, self.scoring, max_memory, space, problem)
+            evaluator = "native"
         except _native.NotNativeError:
             model = _generic.make_scorer(self.estimator, scorer, space, problem, options, threads)
             data = _generic.describe(self.estimator, problem, options.selection)
-            search, evaluator = _core.search_with, "python"
+            search, evaluator = partial(_core.search_with, model, data), "python"
 
         options.coordinates = [dimension._coordinate() for dimension in space.dimensions.values()]
         options.start = space.start()
@@ -244,7 +244,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         if bar.is_wanted:
             options.progress = bar.update
         try:
-            result = search(model, data, options, threads)
+            result = search(options, threads)
             evaluations = result.history[-1].evaluations
             bar.update(evaluations, evaluations)
         finally:

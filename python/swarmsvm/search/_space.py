@@ -13,6 +13,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from swarmsvm import _checks
+from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm.optimize._space import Categorical, Dimension, Real, as_dimension
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
@@ -70,6 +71,8 @@ def _largest_nu(y: Any) -> float:
 
 def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
     prefix, final = steps_of(estimator)[-1]
+    if isinstance(final, WeightedNB):
+        return {}
     if not isinstance(final, (SVC, NuSVC, SVR, NuSVR)):
         raise ValueError(
             "param_space=None knows ranges only for swarmsvm's classifiers and regressors; got "
