@@ -16,7 +16,10 @@ _FORMAT = {"dtype": np.float64, "order": "C", "accept_sparse": "csr"}
 
 def check_training_data(estimator: Any, X: Any, y: Any = "no_validation", **checks: Any) -> Any:
     """Check X, or X and y, and leave the estimator as it is until its fit has succeeded."""
-    # The core checks that X is finite, in less time.
+    # scikit-learn's validation costs as much as a small fit. The core checks the values.
+    is_plain_x = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind == "f"
+    if is_plain_x and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "iu":
+        return X, y
     return validate_data(copy(estimator), X, y, ensure_all_finite=False, **_FORMAT, **checks)
 
 

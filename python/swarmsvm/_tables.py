@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
@@ -24,6 +25,20 @@ Categories = list[NDArray[np.str_] | None]
 class Column:
     values: NDArray[Any]
     is_typed_categorical: bool = False
+
+    @cached_property
+    def distinct(self) -> tuple[list[Any], NDArray[np.intp]]:
+        """The distinct cells, and the position of each row's among them."""
+        if self.values.dtype != object:
+            values = np.ascontiguousarray(self.values)
+            distinct = np.unique(values)
+            return distinct.tolist(), np.searchsorted(distinct, values)
+        cells = self.values.tolist()
+        try:
+            position_of = {cell: k for k, cell in enumerate(dict.fromkeys(cells))}
+        except TypeError as error:
+            raise TypeError(f"Each argument must be a string or a number: {error}") from error
+        return list(position_of), np.fromiter(map(position_of.get, cells), np.intp, len(cells))
 
 
 def as_table(X: Any) -> Any:
@@ -70,15 +85,8 @@ def _name(value: Any, markers: Collection[str]) -> str:
 
 def _distinct_names(column: Column, markers: Collection[str]) -> tuple[list[str], NDArray[np.intp]]:
     """Return a name for each distinct cell, and the position of each row's."""
-    if column.values.dtype != object:
-        distinct, positions = np.unique(column.values, return_inverse=True)
-        return [_name(value, markers) for value in distinct.tolist()], positions
-    seen: dict[Any, int] = {}
-    try:
-        positions = np.array([seen.setdefault(value, len(seen)) for value in column.values])
-    except TypeError as error:
-        raise TypeError(f"Each argument must be a string or a number: {error}") from error
-    return [_name(value, markers) for value in seen], positions
+    cells, positions = column.distinct
+    return [_name(cell, markers) for cell in cells], positions
 
 
 def _numbers(column: Column, markers: Collection[str]) -> Floats:

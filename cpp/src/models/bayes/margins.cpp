@@ -21,7 +21,7 @@ constexpr std::size_t kMaxRows = 10'000;
 constexpr std::size_t kMinRows = 500;
 constexpr std::size_t kMaxValues = 4'000'000;
 /// A block's panels and margins stay in the CPU's cache while a generation passes over them.
-constexpr std::size_t kMaxBlockRows = 192;
+constexpr std::size_t kMaxBlockRows = 384;
 constexpr double kLargestTerm = 1e20;
 /// Gives a tie to the lower class.
 constexpr double kTieBreak = 1e-5;
@@ -61,10 +61,14 @@ Margins::Margins(const BayesData& data, std::span<const Index> rows, std::span<c
   std::ranges::stable_sort(sample, {}, [&](Index row) { return data.labels[row]; });
   Eigen::ArrayXXf by_row(static_cast<Eigen::Index>(rivals_ * terms_), std::ssize(sample));
   std::vector<double> weights(rows_);
-  folds = std::min(folds, rows_);
+  const bool holds_out = folds > 1;
+  // A sample that is smaller than a fold is held out whole.
+  folds = rows.size() >= folds * rows_ ? 1 : std::min(folds, rows_);
+  const bool has_other_rows = folds > 1 || rows.size() > rows_;
   run.parallel_for(folds, [&](std::size_t fold, std::size_t /*worker*/) {
     std::vector<bool> is_held_out(data.x.rows);
-    for (std::size_t k = fold; k < rows_ && folds > 1; k += folds) is_held_out[sample[k]] = true;
+    for (std::size_t k = fold; k < rows_ && holds_out && has_other_rows; k += folds)
+      is_held_out[sample[k]] = true;
     std::vector<Index> training(rows.begin(), rows.end());
     std::erase_if(training, [&](Index row) { return is_held_out[row]; });
     const Likelihoods model(count_rows(data, training, run), smoothing);
