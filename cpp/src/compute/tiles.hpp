@@ -64,14 +64,15 @@ void tile_of(const Real* const* sources, std::size_t count, const Panels<Real> p
              bool continues, Real* const* out) {
   // AVX-512 has twice the registers, and a dot product needs none for differences.
   constexpr std::size_t width =
-      Rows == 1 ? 6 : (kVectorBytes == 64 ? 4 : (F == Formula::dot ? 3 : 2));
+      Rows == 1 ? 6 : (kVectorBytes == 64 || Rows == 2 ? 4 : (F == Formula::dot ? 3 : 2));
   std::size_t r = 0;
   for (; r + Rows <= count; r += Rows) {
     by_vector_runs<Real, width>(panels.columns, [=]<class Width>(Width, std::size_t column) {
       micro_tile<Real, F, Rows, Width::value>(sources + r, panels, continues, column, out + r);
     });
   }
-  if constexpr (Rows > 1) tile_of<Real, F, 1>(sources + r, count - r, panels, continues, out + r);
+  if constexpr (Rows > 1)
+    tile_of<Real, F, Rows / 2>(sources + r, count - r, panels, continues, out + r);
 }
 
 template <class Real>

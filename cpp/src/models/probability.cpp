@@ -30,14 +30,14 @@ Sigmoid fit_sigmoid(std::span<const double> values, std::span<const double> weig
 
   const auto loss = [&](Sigmoid s) {
     const Eigen::ArrayXd z = s.slope * v + s.offset;
-    return (w * (z.max(0) + (-z.abs()).exp().log1p() - (1 - target) * z)).sum();
+    return (w * (z.max(0.0) + (-z.abs()).exp().log1p() - (1 - target) * z)).sum();
   };
   const Sigmoid prior{.slope = 0,
                       .offset = std::log((negative_weight + 1) / (positive_weight + 1))};
   Sigmoid fit = prior;
   double current = loss(fit);
   for (int iteration = 0; iteration < 100; ++iteration) {
-    const Eigen::ArrayXd p = 1 / (1 + (fit.slope * v + fit.offset).min(700).exp());
+    const Eigen::ArrayXd p = 1 / (1 + (fit.slope * v + fit.offset).min(700.0).exp());
     const Eigen::ArrayXd residual = w * (target - p);
     const Eigen::ArrayXd curvature = w * p * (1 - p);
     const double g1 = (residual * v).sum();

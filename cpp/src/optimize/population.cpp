@@ -72,7 +72,7 @@ void Population::repair_mask(Eigen::Ref<Eigen::ArrayXd> mask,
 std::vector<Proposal> Population::settle(Eigen::ArrayXXd& positions,
                                          const Eigen::ArrayXXd& preference,
                                          const Eigen::ArrayXd& cutoffs) {
-  positions = positions.max(0).min(1);
+  positions = positions.max(0.0).min(1.0);
   std::vector<Proposal> proposals;
   for (Eigen::Index m = 0; m < members_; ++m) {
     repair_mask(positions.col(m).tail(bits()), preference.col(m).tail(bits()));

@@ -1,6 +1,7 @@
 #include "models/bayes/margins.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numbers>
 
@@ -21,7 +22,7 @@ constexpr std::size_t kMaxRows = 10'000;
 constexpr std::size_t kMinRows = 500;
 constexpr std::size_t kMaxValues = 4'000'000;
 /// A block's panels and margins stay in the CPU's cache while a generation passes over them.
-constexpr std::size_t kMaxBlockRows = 384;
+constexpr std::size_t kMaxBlockRows = 192;
 constexpr double kLargestTerm = 1e20;
 /// Gives a tie to the lower class.
 constexpr double kTieBreak = 1e-5;
@@ -32,8 +33,8 @@ void write_margins(const Likelihoods& model, const Eigen::ArrayXXd& terms, Index
                    std::span<const Index> columns, float* out) {
   const auto in_bits = [](double difference) {
     // Two classes without training rows differ by NaN.
-    return static_cast<float>(
-        std::fmin(std::fmax(difference * std::numbers::log2e, -kLargestTerm), kLargestTerm));
+    const double bits = std::isnan(difference) ? 0 : difference * std::numbers::log2e;
+    return static_cast<float>(std::clamp(bits, -kLargestTerm, kLargestTerm));
   };
   for (Index rival = 0; rival < terms.cols(); ++rival) {
     if (rival == label) continue;
