@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_score
 
 import swarmsvm
 from swarmsvm import SVC
-from tests.reference import kernel_matrix, kkt_gap, multipliers, noisy_data
+from tests.reference import kernel_matrix, kkt_gap, multipliers, noisy_data, noisy_targets
 
 NAMES = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM"]
 
@@ -196,3 +196,19 @@ def test_a_cache_that_overflows_changes_nothing():
     small, large = (SVC(C=30, cache_size=size).fit(X, y) for size in (4, 500))
     assert_array_equal(small.dual_coef_, large.dual_coef_)
     assert kkt_gap(small, X, y, 30) < 1.1e-3
+
+
+def test_probabilities_on_few_distinct_rows():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (2000, 3)).astype(float)
+    chance = 0.15 + 0.7 * (X.sum(axis=1) % 2)
+    model = SVC(probability=True, random_state=0).fit(X, rng.random(2000) < chance)
+    assert_allclose(model.predict_proba(X)[:, 1], chance, atol=0.05)
+
+
+def test_rounding_moves_a_regressor_less_than_its_tolerance_does():
+    X, y = noisy_targets(3000)
+    model, tight = (swarmsvm.SVR(C=100, tol=tol).fit(X[:2500], y[:2500]) for tol in (1e-3, 1e-7))
+    exact = kernel_matrix(model, X[2500:], X[:2500]) @ multipliers(model, 2500) + model.intercept_
+    rounding, tolerated = (np.std(m.predict(X[2500:]) - exact) for m in (model, tight))
+    assert rounding < min(tolerated, 1e-3)

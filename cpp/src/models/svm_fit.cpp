@@ -129,7 +129,9 @@ std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set,
   Run run(execution);
   KernelSpace space;
   space.assign(x, keeps_origin ? kPlainDot : kernel);
-  if (space.is_precomputed()) return fit_machines(space, set, options, run);
+  // Calibration must leave out rows, not groups of equal ones: without a whole group, the same
+  // point in another class would win there.
+  if (space.is_precomputed() || options.probability) return fit_machines(space, set, options, run);
   const MergedRows merged(x, set);
   std::vector<MachineFit> fits = fit_machines(space, merged.set(), options, run);
   for (MachineFit& fit : fits) merged.spread(fit);

@@ -61,6 +61,11 @@ void refine_moments(const BayesData& data, std::span<const Index> rows, NaiveBay
   }
 }
 
+[[noreturn]] void refuse_code(double code) {
+  throw std::invalid_argument(
+      join("A category code must be a whole number below ", kMaxCodes, "; got ", code, "."));
+}
+
 void count_codes(const BayesData& data, std::span<const Index> rows, NaiveBayesCounts& counts,
                  Run& run) {
   const auto for_codes = [&](auto use) {
@@ -75,9 +80,8 @@ void count_codes(const BayesData& data, std::span<const Index> rows, NaiveBayesC
   auto& starts = counts.code_starts;
   starts.assign(data.categorical.size() + 1, 0);
   for_codes([&](Index /*row*/, std::size_t j, double code) {
-    require(code < kMaxCodes && code == static_cast<Index>(code),
-            "A category code must be a whole number below ", kMaxCodes, "; got ", code, ".");
-    starts[j + 1] = std::max(starts[j + 1], static_cast<std::size_t>(code) + 1);
+    if (code >= kMaxCodes || code != static_cast<Index>(code)) refuse_code(code);
+    starts[j + 1] = std::max<std::size_t>(starts[j + 1], static_cast<Index>(code) + 1);
   });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   require_memory(32 * static_cast<double>(starts.back() * data.classes), "Counting the categories",

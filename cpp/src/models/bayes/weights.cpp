@@ -137,14 +137,18 @@ Eigen::ArrayXd search_weights(const BayesData& data, std::span<const Index> rows
                         run);
   const WeightProblem problem(margins, columns.size(), search.objective);
   Eigen::ArrayXXd found(std::ssize(columns), static_cast<Eigen::Index>(search.runs));
-  run.parallel_for(search.runs, [&](std::size_t number, std::size_t /*worker*/) {
+  const auto search_once = [&](std::size_t number, std::size_t /*worker*/) {
     const auto optimizer =
         Optimizer::make(search.method, problem.space(), (search.seed << 14) + number + 1);
     const Minimum minimum = minimize(
         [&](std::span<const Proposal> proposals) { return problem.losses(proposals, run); },
         *optimizer, {search.evaluations});
     found.col(static_cast<Eigen::Index>(number)) = problem.weights_at(minimum.point);
-  });
+  };
+  // A run that would be left alone at the end threads its generations instead.
+  const std::size_t alone = search.runs % run.threads() == 1 ? 1 : 0;
+  run.parallel_for(search.runs - alone, search_once);
+  if (alone == 1) search_once(search.runs - 1, 0);
   const Eigen::ArrayXd mean = found.rowwise().mean();
   return search.objective == WeightObjective::brier ? mean.pow(trust_in(mean, margins, run)) : mean;
 }
