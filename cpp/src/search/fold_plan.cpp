@@ -33,14 +33,14 @@ FoldColumns fit_fold_columns(const SearchData& data, Run& run) {
   return fitted;
 }
 
-std::vector<FoldGroup> group_folds(const FoldColumns& fitted, const Candidate& candidate,
-                                   const Kernel& kernel) {
+std::vector<FoldGroup> group_folds(const FoldColumns& fitted, std::span<const Index> order,
+                                   const Candidate& candidate, const Kernel& kernel) {
   // A linear kernel has no gamma to tell folds apart.
   const bool needs_variance =
       kernel.gamma_rule == GammaRule::scale && kernel.type != KernelType::linear;
   std::vector<FoldGroup> groups;
   std::vector<OutputColumn> columns;
-  for (std::size_t fold = 0; fold < fitted.size(); ++fold) {
+  for (const Index fold : order) {
     const Mask& mask = candidate.mask_of(fold);
     columns.clear();
     for (const FittedColumn& column : fitted[fold]) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "data/columns.hpp"
@@ -21,8 +22,9 @@ struct FoldGroup {
   std::vector<std::size_t> folds;
 };
 
-/// The largest group comes first, and its folds are the first to be scored.
+/// The folds are scored group by group: the largest first, and otherwise in the given order.
 [[nodiscard]] std::vector<FoldGroup> group_folds(const FoldColumns& fitted,
+                                                 std::span<const Index> order,
                                                  const Candidate& candidate, const Kernel& kernel);
 
 }  // namespace swarmsvm

@@ -2,7 +2,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <tuple>
+#include <functional>
+#include <utility>
 
 #include "data/distinct_rows.hpp"
 #include "data/validation.hpp"
@@ -70,6 +71,7 @@ class SvmEvaluator final : public Evaluator {
     read_outcomes();
     const std::size_t classes = context_.classes;
     require_positive("max_memory", model.memory_megabytes);
+    context_.fold_order = all_indices(data.folds.size());
     context_.fold_columns = fit_fold_columns(data, run);
     for (const auto& columns : context_.fold_columns) {
       context_.widest = std::max(context_.widest, columns.size());
@@ -98,9 +100,27 @@ class SvmEvaluator final : public Evaluator {
     run_chains(chains, batch, workers_.size(), run, [&](const FoldTask& task) {
       return workers_[task.worker].score(chains[task.chain], task, run);
     });
+    if (!std::exchange(has_fold_order_, true)) put_hard_folds_first(batch.jobs);
   }
 
  private:
+  /// A candidate is abandoned sooner if it meets the hard folds first. They are judged once, by the
+  /// better half of the first generation, which abandons none: so the order does not depend on
+  /// abandoning.
+  void put_hard_folds_first(std::span<const Job> jobs) {
+    std::vector<const Scorecard*> cards;
+    for (const Job& job : jobs) {
+      if (job.card.is_complete() && !std::isnan(job.card.best_mean())) cards.push_back(&job.card);
+    }
+    std::ranges::stable_sort(cards, std::greater{}, &Scorecard::best_mean);
+    cards.resize((cards.size() + 1) / 2);
+    std::ranges::stable_sort(context_.fold_order, {}, [&](Index fold) {
+      double sum = 0;
+      for (const Scorecard* card : cards) sum += card->folds()[fold].score;
+      return sum;
+    });
+  }
+
   void read_outcomes() {
     const SearchData& data = context_.data;
     const SvmSearch& model = context_.model;
@@ -158,6 +178,7 @@ class SvmEvaluator final : public Evaluator {
 
   SvmSearchContext context_;
   std::deque<SvmWorker> workers_;
+  bool has_fold_order_ = false;
 };
 
 }  // namespace

@@ -25,7 +25,8 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     options_.clear();
     for (const Job* job : chain)
       options_.push_back(context_->model.options_at(job->candidate.values));
-    groups_ = group_folds(context_->fold_columns, chain[0]->candidate, options_[0].kernel);
+    groups_ = group_folds(context_->fold_columns, context_->fold_order, chain[0]->candidate,
+                          options_[0].kernel);
     chain_ = task.chain;
     group_ = nullptr;
   }
