@@ -26,6 +26,7 @@ namespace py = pybind11;
 void bind_models(py::module_& module);
 void bind_naive_bayes(py::module_& module);
 void bind_search(py::module_& module);
+void bind_twin(py::module_& module);
 
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
@@ -94,6 +95,46 @@ auto run_released(int threads, Work work) {
                             }};
   const py::gil_scoped_release released;
   return work(execution);
+}
+
+/// Binds a member of a model's solution as a read-only array.
+template <class Model, class Solution, class T>
+void def_array(py::class_<Model>& type, const char* name, std::vector<T> Solution::* member) {
+  type.def_property_readonly(name, [member](const py::object& self) {
+    return borrow_array<T>(self.cast<const Model&>().solution().*member, self);
+  });
+}
+
+/// Binds a member of a model's solution as a value.
+template <class Model, class Solution, class T>
+void def_value(py::class_<Model>& type, const char* name, T Solution::* member) {
+  type.def_property_readonly(name, [member](const Model& self) { return self.solution().*member; });
+}
+
+/// Binds a method that gives values for rows, as `name(x, threads)`.
+template <class Model, class T>
+void def_prediction(py::class_<Model>& type, const char* name,
+                    std::vector<T> (Model::*method)(const DataView&, const Execution&) const) {
+  type.def(name, [method](const Model& self, const py::object& x, int threads) {
+    const Data data(x);
+    return to_array(run_released(threads, [&](const Execution& execution) {
+      return (self.*method)(data.view(), execution);
+    }));
+  });
+}
+
+/// Binds a supervised fit as `name(x, y, options, weights, threads)`.
+template <class Result, class T, class Options>
+void def_fit(py::module_& module, const char* name,
+             Result (*fit)(const DataView&, std::span<const T>, const Options&,
+                           std::span<const double>, const Execution&)) {
+  module.def(name, [fit](const py::object& x, const Array<T>& y, const Options& options,
+                         const std::optional<Array<double>>& weights, int threads) {
+    const Data data(x);
+    return run_released(threads, [&](const Execution& execution) {
+      return fit(data.view(), span_of(y), options, span_of(weights), execution);
+    });
+  });
 }
 
 /// Pickles an object as the bytes of the core's own format, under every protocol.

@@ -44,39 +44,25 @@ void bind_options(py::module_& module) {
 void bind_svm(py::module_& module) {
   py::class_<SvmModel> model(module, "SvmModel");
   pickle_as_bytes(model);
-  const auto def_array = [&]<class T>(const char* name, std::vector<T> SvmSolution::* member) {
-    model.def_property_readonly(name, [member](const py::object& self) {
-      return borrow_array<T>(self.cast<const SvmModel&>().solution().*member, self);
-    });
-  };
-  def_array("classes", &SvmSolution::classes);
-  def_array("class_weights", &SvmSolution::class_weights);
-  def_array("support", &SvmSolution::support);
-  def_array("support_per_class", &SvmSolution::support_per_class);
-  def_array("support_vectors", &SvmSolution::support_vectors);
-  def_array("support_row_starts", &SvmSolution::support_row_starts);
-  def_array("support_indices", &SvmSolution::support_indices);
-  def_array("coefficients", &SvmSolution::coefficients);
-  def_array("intercepts", &SvmSolution::intercepts);
-  def_array("sigmoid_slopes", &SvmSolution::sigmoid_slopes);
-  def_array("sigmoid_offsets", &SvmSolution::sigmoid_offsets);
-  def_array("iterations", &SvmSolution::iterations);
-  const auto def_scores = [&](const char* name, auto method) {
-    model.def(name, [method](const SvmModel& self, const py::object& x, int threads) {
-      const Data data(x);
-      return to_array(run_released(threads, [&](const Execution& execution) {
-        return (self.*method)(data.view(), execution);
-      }));
-    });
-  };
-  def_scores("decision_values", &SvmModel::decision_values);
-  def_scores("class_scores", &SvmModel::class_scores);
-  def_scores("probabilities", &SvmModel::probabilities);
+  def_array(model, "classes", &SvmSolution::classes);
+  def_array(model, "class_weights", &SvmSolution::class_weights);
+  def_array(model, "support", &SvmSolution::support);
+  def_array(model, "support_per_class", &SvmSolution::support_per_class);
+  def_array(model, "support_vectors", &SvmSolution::support_vectors);
+  def_array(model, "support_row_starts", &SvmSolution::support_row_starts);
+  def_array(model, "support_indices", &SvmSolution::support_indices);
+  def_array(model, "coefficients", &SvmSolution::coefficients);
+  def_array(model, "intercepts", &SvmSolution::intercepts);
+  def_array(model, "sigmoid_slopes", &SvmSolution::sigmoid_slopes);
+  def_array(model, "sigmoid_offsets", &SvmSolution::sigmoid_offsets);
+  def_array(model, "iterations", &SvmSolution::iterations);
+  def_value(model, "termination", &SvmSolution::termination);
+  def_prediction(model, "decision_values", &SvmModel::decision_values);
+  def_prediction(model, "class_scores", &SvmModel::class_scores);
+  def_prediction(model, "probabilities", &SvmModel::probabilities);
   model
       .def_property_readonly("gamma",
                              [](const SvmModel& self) { return self.solution().kernel.gamma; })
-      .def_property_readonly("termination",
-                             [](const SvmModel& self) { return self.solution().termination; })
       .def("linear_weights",
            [](const SvmModel& self, std::size_t machine) {
              return to_array(self.linear_weights(machine));
@@ -91,20 +77,8 @@ void bind_svm(py::module_& module) {
 
 void bind_fits(py::module_& module) {
   using Weights = std::optional<Array<double>>;
-  const auto def_supervised =
-      [&]<class T>(const char* name,
-                   SvmModel (*fit)(const DataView&, std::span<const T>, const SvmOptions&,
-                                   std::span<const double>, const Execution&)) {
-        module.def(name, [fit](const py::object& x, const Array<T>& y, const SvmOptions& options,
-                               const Weights& weights, int threads) {
-          const Data data(x);
-          return run_released(threads, [&](const Execution& execution) {
-            return fit(data.view(), span_of(y), options, span_of(weights), execution);
-          });
-        });
-      };
-  def_supervised("fit_svc", &fit_svc);
-  def_supervised("fit_svr", &fit_svr);
+  def_fit(module, "fit_svc", &fit_svc);
+  def_fit(module, "fit_svr", &fit_svr);
   module.def("fit_one_class", [](const py::object& x, const SvmOptions& options,
                                  const Weights& weights, int threads) {
     const Data data(x);

@@ -23,5 +23,6 @@ PYBIND11_MODULE(_core, module) {
              "Switch the instruction set for the whole process, while no other call runs.");
   swarmsvm::bindings::bind_models(module);
   swarmsvm::bindings::bind_naive_bayes(module);
+  swarmsvm::bindings::bind_twin(module);
   swarmsvm::bindings::bind_search(module);
 }

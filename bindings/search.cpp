@@ -55,6 +55,11 @@ void bind_optimizers(py::module_& module) {
   py::class_<TabooBat>(module, "TabooBat").def(py::init<Bat, std::size_t, double, double>());
   py::class_<ParticleSwarm>(module, "ParticleSwarm")
       .def(py::init<std::size_t, double, double, double>());
+  py::class_<QuantumSwarm>(module, "QuantumSwarm")
+      .def(py::init<std::size_t, double, double, std::size_t>());
+  py::class_<FishSwarm>(module, "FishSwarm")
+      .def(py::init<std::size_t, double, double, std::size_t, double>());
+  py::class_<Genetic>(module, "Genetic").def(py::init<std::size_t, double, double>());
   py::class_<RandomSearch>(module, "RandomSearch").def(py::init<std::size_t>());
   py::class_<GridSearch>(module, "GridSearch").def(py::init<std::size_t>());
   py::class_<Budget>(module, "Budget")
@@ -185,6 +190,25 @@ void bind_settings(py::module_& module) {
   py::class_<SvmAxis>(module, "SvmAxis").def(py::init<SvmParameter, std::vector<SvmOptions>>());
   py::class_<SvmSearch>(module, "SvmSearch")
       .def(py::init<SvmOptions, std::vector<SvmAxis>, Metric, Index, double>());
+  py::native_enum<TwinParameter>(module, "TwinParameter", "enum.Enum")
+      .value("C1", TwinParameter::c1)
+      .value("C2", TwinParameter::c2)
+      .value("ridge", TwinParameter::ridge)
+      .value("gamma", TwinParameter::gamma)
+      .value("kernel", TwinParameter::kernel)
+      .value("degree", TwinParameter::degree)
+      .value("coef0", TwinParameter::coef0)
+      .value("loss", TwinParameter::loss)
+      .value("n_basis", TwinParameter::basis_size)
+      .value("n_directions", TwinParameter::directions)
+      .value("geometric", TwinParameter::is_geometric)
+      .value("tol", TwinParameter::tolerance)
+      .value("class_weight", TwinParameter::class_weights)
+      .value("all", TwinParameter::all)
+      .finalize();
+  py::class_<TwinAxis>(module, "TwinAxis").def(py::init<TwinParameter, std::vector<TwinOptions>>());
+  py::class_<TwinSearch>(module, "TwinSearch")
+      .def(py::init<TwinOptions, std::vector<TwinAxis>, Metric, Index, double>());
   py::class_<NaiveBayesSearch>(module, "NaiveBayesSearch")
       .def(py::init<NaiveBayesOptions, Metric, Index>());
   py::class_<OwnedData>(module, "SearchData").def(py::init(&own_data));
@@ -229,6 +253,7 @@ void bind_search(py::module_& module) {
     });
   };
   def_native("search_svm", &search_svm);
+  def_native("search_twin", &search_twin);
   def_native("search_naive_bayes", &search_naive_bayes);
   module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned,
                                const SearchOptions& options, int threads) {

@@ -8,9 +8,12 @@ from swarmsvm import (
     NuSVC,
     NuSVR,
     OneClassSVM,
+    ProjectionTwinSVC,
     SwarmSearchCV,
     TableEncoder,
+    TwinSVC,
     WeightedNB,
+    WeightShareSelector,
 )
 
 
@@ -44,6 +47,10 @@ def excused(estimator):
         OneClassSVM(),
         SwarmSearchCV(SVR(), max_evals=20),
         TableEncoder(),
+        TwinSVC(),
+        TwinSVC(kernel="linear", loss="squared"),
+        ProjectionTwinSVC(n_directions=2),
+        WeightShareSelector(TwinSVC(kernel="linear")),
         WeightedNB(max_evals=200, n_runs=2),
         WeightedNB(weights="uniform"),
         WeightedNB(weights="accuracy"),

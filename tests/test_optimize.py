@@ -7,7 +7,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import stats
 
-from swarmsvm.optimize import PSO, Bat, Bits, Categorical, Grid, Integer, Real, TabooBat, minimize
+from swarmsvm.optimize import (
+    PSO,
+    QPSO,
+    Bat,
+    Bits,
+    Categorical,
+    FishSwarm,
+    Genetic,
+    Grid,
+    Integer,
+    Real,
+    TabooBat,
+    minimize,
+)
 
 FUNCTIONS = {
     "sphere": lambda X: ((X - 1) ** 2).sum(1),
@@ -27,7 +40,7 @@ def median_loss(f, bounds, optimizer, max_evals=4000):
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-@pytest.mark.parametrize("optimizer", ["bat", "taboo_bat", "pso"])
+@pytest.mark.parametrize("optimizer", ["bat", "taboo_bat", "pso", "qpso", "fish", "genetic"])
 def test_swarms_beat_random_search(name, optimizer):
     f, bounds = FUNCTIONS[name], [(-5, 5)] * 8
     assert median_loss(f, bounds, optimizer) < 0.75 * median_loss(f, bounds, "random")
@@ -40,6 +53,7 @@ def test_swarms_find_a_hidden_mask_that_the_printed_bat_does_not():
         return median_loss(lambda X: (hidden != X).sum(1), [Bits(30)], optimizer, 2000)
 
     assert wrong_bits("bat") == 0
+    assert max(map(wrong_bits, ["qpso", "fish", "genetic"])) < wrong_bits("random")
     assert wrong_bits("pso") < wrong_bits("random") < wrong_bits(Bat(as_printed=True))
 
 
@@ -65,7 +79,15 @@ def test_mixed_coordinates(optimizer):
 
 @given(
     optimizer=st.sampled_from(
-        [Bat(population=7), Bat(as_printed=True), PSO(population=3), "random"]
+        [
+            Bat(population=7),
+            Bat(as_printed=True),
+            PSO(population=3),
+            "random",
+            "qpso",
+            "fish",
+            Genetic(population=3),
+        ]
     ),
     low=st.floats(1e-3, 1e3),
     width=st.floats(0, 1e3),
@@ -89,7 +111,7 @@ def test_points_stay_in_bounds_and_the_best_is_returned(optimizer, low, width, m
     assert_array_equal(result.x, min(seen, key=lambda pair: pair[0])[1])
 
 
-@pytest.mark.parametrize("optimizer", [Bat(), PSO()])
+@pytest.mark.parametrize("optimizer", [Bat(), PSO(), QPSO(), FishSwarm(), Genetic()])
 def test_ask_and_tell_is_minimize_and_no_budget_shapes_it(optimizer):
     f, bounds = FUNCTIONS["sphere"], [(-5, 5)] * 3
     run, history = optimizer.start(bounds, random_state=3), []

@@ -4,6 +4,8 @@ from swarmsvm import optimize, papers
 from swarmsvm._core import available_threads, set_vector_level, vector_level, vector_levels
 from swarmsvm._encoder import TableEncoder
 from swarmsvm._naive_bayes import WeightedNB
+from swarmsvm._selector import WeightShareSelector
+from swarmsvm._twin import ProjectionTwinSVC, TwinSVC
 from swarmsvm.search import ColumnSelector, SwarmSearchCV
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
@@ -16,8 +18,11 @@ __all__ = [
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
+    "ProjectionTwinSVC",
     "SwarmSearchCV",
     "TableEncoder",
+    "TwinSVC",
+    "WeightShareSelector",
     "WeightedNB",
     "available_threads",
     "optimize",

@@ -25,7 +25,11 @@ def check_training_data(estimator: Any, X: Any, y: Any = "no_validation", **chec
 
 def remember_columns(estimator: Any, X: Any) -> None:
     """Set `n_features_in_` and `feature_names_in_`."""
-    validate_data(estimator, X, skip_check_array=True)
+    if type(X) is np.ndarray and X.ndim == 2:  # scikit-learn's way costs as much as a small fit.
+        vars(estimator).pop("feature_names_in_", None)
+        estimator.n_features_in_ = X.shape[1]
+    else:
+        validate_data(estimator, X, skip_check_array=True)
 
 
 def check_queries(estimator: Any, X: Any) -> Any:

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace swarmsvm {
 
@@ -67,6 +68,21 @@ class DataView {
  private:
   std::size_t rows_ = 0;
   SparseView data_;
+};
+
+/// Rows that a model keeps: row-major values or, if there are row starts, a sparse matrix.
+struct StoredRows {
+  std::vector<double> values;
+  std::vector<std::int64_t> row_starts;
+  std::vector<Index> indices;
+
+  /// Becomes a copy of some rows of x.
+  void assign(const DataView& x, std::span<const Index> rows);
+
+  [[nodiscard]] DataView view(std::size_t columns) const {
+    if (!row_starts.empty()) return SparseView{row_starts, indices, values, columns};
+    return MatrixView{values.data(), values.size() / columns, columns};
+  }
 };
 
 }  // namespace swarmsvm

@@ -78,6 +78,35 @@ struct ParticleSwarm {
   double social = 1.49618;
 };
 
+/// Quantum-behaved particle swarm optimisation (Sun, Feng and Xu, 2004).
+struct QuantumSwarm {
+  std::size_t population = 20;
+  /// The reach of a jump, which goes linearly from the first value to the last and then stays.
+  double first_reach = 1;
+  double last_reach = 0.5;
+  std::size_t cooling_generations = 50;
+};
+
+/// The artificial fish swarm algorithm. Distances are in the unit cube.
+struct FishSwarm {
+  std::size_t population = 10;
+  /// How far a fish sees, and its longest move.
+  double visual = 0.5;
+  double step = 0.1;
+  /// Points that a fish samples before it moves at random.
+  std::size_t tries = 5;
+  /// A fish that sees this share of the swarm finds it crowded.
+  double crowding = 0.618;
+};
+
+/// A genetic algorithm on strings of bits, with 16 for each coordinate.
+struct Genetic {
+  std::size_t population = 20;
+  /// The chance that two parents cross, and that a bit flips.
+  double crossover = 0.8;
+  double mutation = 0.01;
+};
+
 struct RandomSearch {
   std::size_t population = 20;
 };
@@ -88,7 +117,8 @@ struct GridSearch {
   std::size_t resolution = 11;
 };
 
-using Method = std::variant<Bat, TabooBat, ParticleSwarm, RandomSearch, GridSearch>;
+using Method = std::variant<Bat, TabooBat, ParticleSwarm, RandomSearch, GridSearch, QuantumSwarm,
+                            FishSwarm, Genetic>;
 
 struct Proposal {
   Point point;

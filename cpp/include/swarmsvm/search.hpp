@@ -17,6 +17,7 @@
 #include "swarmsvm/optimize.hpp"
 #include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
+#include "swarmsvm/twin.hpp"
 
 namespace swarmsvm {
 
@@ -159,6 +160,47 @@ struct SvmSearch {
 [[nodiscard]] SearchResult search_svm(const SearchData& data, const SvmSearch& model,
                                       const SearchOptions& options,
                                       const Execution& execution = {});
+
+enum class TwinParameter : std::uint8_t {
+  c1,
+  c2,
+  /// Of both halves.
+  ridge,
+  gamma,
+  kernel,
+  degree,
+  coef0,
+  loss,
+  basis_size,
+  directions,
+  is_geometric,
+  tolerance,
+  class_weights,
+  /// Every option at once.
+  all,
+};
+
+/// As SvmAxis.
+struct TwinAxis {
+  TwinParameter parameter;
+  std::vector<TwinOptions> choices{};
+};
+
+/// As SvmSearch.
+struct TwinSearch {
+  TwinOptions base{};
+  std::vector<TwinAxis> axes;
+  Metric metric = Metric::accuracy;
+  Index positive_class = 1;
+  double memory_megabytes = 2048;
+
+  [[nodiscard]] TwinOptions options_at(std::span<const double> values) const;
+};
+
+/// A factorisation serves every C. A grid solves each half once for each value of its own C.
+[[nodiscard]] SearchResult search_twin(const SearchData& data, const TwinSearch& model,
+                                       const SearchOptions& options,
+                                       const Execution& execution = {});
 
 struct NaiveBayesSearch {
   NaiveBayesOptions options{};

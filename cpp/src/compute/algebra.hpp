@@ -84,4 +84,26 @@ inline void add_outer_product(const Columns& matrix, const double* x, const doub
   });
 }
 
+inline double dot(const double* x, const double* y, std::size_t size) {
+  constexpr std::size_t lanes = kLanes<double>;
+  Vec<double> sums[4] = {};
+  std::size_t i = 0;
+  for (; i + 3 * lanes < size; i += 4 * lanes) {
+    for (std::size_t v = 0; v < 4; ++v) {
+      sums[v] = multiply_add(load(x + i + v * lanes), load(y + i + v * lanes), sums[v]);
+    }
+  }
+  for (; i < size; i += lanes) sums[0] = multiply_add(load(x + i), load(y + i), sums[0]);
+  return reduce<double>((sums[1] + sums[2] + sums[3]) + sums[0],
+                        [](auto a, auto b) { return a + b; });
+}
+
+inline void add_scaled(double weight, const double* x, double* y, std::size_t size) {
+  const auto weights = splat(weight);
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < size; i += kLanes<double>) {
+    store(y + i, multiply_add(weights, load(x + i), load(y + i)));
+  }
+}
+
 }  // namespace swarmsvm::compute::SWARMSVM_LEVEL

@@ -27,7 +27,9 @@ extern constinit const Table kTable = {
     .algebra = {.invert_factor = invert_factor,
                 .multiply = multiply,
                 .multiply_transposed = multiply_transposed,
-                .add_outer_product = add_outer_product},
+                .add_outer_product = add_outer_product,
+                .dot = dot,
+                .add_scaled = add_scaled},
     .error_loss = margin_loss<false>,
     .brier_loss = margin_loss<true>,
 };

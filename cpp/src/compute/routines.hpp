@@ -133,6 +133,12 @@ struct Algebra {
 
   /// matrix += x * weights'.
   void (*add_outer_product)(const Columns& matrix, const double* x, const double* weights);
+
+  /// x'y, of vectors that are padded with zeros as a column is.
+  double (*dot)(const double* x, const double* y, std::size_t size);
+
+  /// y += weight * x, padded likewise.
+  void (*add_scaled)(double weight, const double* x, double* y, std::size_t size);
 };
 
 /// The weighted loss over some rows. `margins` has a run of `size` values for each rival of a row's

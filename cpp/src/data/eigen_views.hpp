@@ -26,4 +26,14 @@ template <class Range>
   return sum;
 }
 
+/// Writes a row with its zeros.
+inline void write_dense(DataView::Row row, std::span<double> out) {
+  if (row.values.size() == out.size()) {
+    as_array(out) = as_array(row.values);
+    return;
+  }
+  as_array(out).setZero();
+  for (std::size_t k = 0; k < row.values.size(); ++k) out[row.indices[k]] = row.values[k];
+}
+
 }  // namespace swarmsvm

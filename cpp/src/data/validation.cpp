@@ -6,6 +6,7 @@
 
 #include "data/eigen_views.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/machine.hpp"
 
 namespace swarmsvm {
 
@@ -56,6 +57,19 @@ void check_weights(std::span<const double> weights, std::size_t rows) {
     require(weight >= 0 && std::isfinite(weight),
             "sample_weight must be finite and not negative; got ", weight, ".");
   }
+}
+
+void check_training_rows(const DataView& x, std::span<const double> weights) {
+  check_shape(x);
+  check_values(x);
+  check_weights(weights, x.rows());
+}
+
+void check_queries(const DataView& x, std::size_t features, std::size_t bytes_per_row) {
+  require(x.columns() == features, "X must have ", features, " features; got ", x.columns(), ".");
+  check_values(x);
+  require_memory(static_cast<double>(x.rows()) * static_cast<double>(bytes_per_row),
+                 "This prediction", "Pass fewer rows at a time.");
 }
 
 std::size_t check_labels(std::span<const Index> labels, std::size_t rows) {

@@ -25,6 +25,12 @@ void check_targets(std::span<const double> targets, std::size_t rows);
 /// None, or one per row, finite and not negative.
 void check_weights(std::span<const double> weights, std::size_t rows);
 
+/// The shape, the values and the weights.
+void check_training_rows(const DataView& x, std::span<const double> weights);
+
+/// The width and the values of rows to predict, and the memory for `bytes_per_row` of results.
+void check_queries(const DataView& x, std::size_t features, std::size_t bytes_per_row);
+
 /// Returns the number of classes: the largest label plus one.
 std::size_t check_labels(std::span<const Index> labels, std::size_t rows);
 

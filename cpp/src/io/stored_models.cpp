@@ -3,16 +3,42 @@
 #include "swarmsvm/naive_bayes.hpp"
 #include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
+#include "swarmsvm/twin.hpp"
 
 namespace swarmsvm {
 namespace {
 
+void visit_kernel(auto& kernel, auto field) {
+  field("kernel", kernel.type);
+  field("gamma", kernel.gamma);
+  field("degree", kernel.degree);
+  field("coef0", kernel.coef0);
+}
+
+void visit_rows(const std::string& name, auto& rows, auto field) {
+  field(name + ".values", rows.values);
+  field(name + ".row_starts", rows.row_starts);
+  field(name + ".indices", rows.indices);
+}
+
+auto writer(Archive& archive) {
+  return [&archive](const std::string& name, const auto& value) { archive.write(name, value); };
+}
+
+auto reader(const Archive& archive) {
+  return [&archive](const std::string& name, auto& value) { archive.read(name, value); };
+}
+
+/// After the fields have been read.
+void check_names(Kernel& kernel, Termination termination) {
+  kernel.gamma_rule = GammaRule::given;
+  require(kernel.type <= KernelType::precomputed && termination <= Termination::stalled,
+          Archive::kDamaged, "it names an unknown kernel or outcome.");
+}
+
 void visit_solution(auto& s, auto field) {
   field("task", s.task);
-  field("kernel", s.kernel.type);
-  field("gamma", s.kernel.gamma);
-  field("degree", s.kernel.degree);
-  field("coef0", s.kernel.coef0);
+  visit_kernel(s.kernel, field);
   field("features", s.features);
   field("classes", s.classes);
   field("class_weights", s.class_weights);
@@ -27,6 +53,24 @@ void visit_solution(auto& s, auto field) {
   field("sigmoid_offsets", s.sigmoid_offsets);
   field("iterations", s.iterations);
   field("termination", s.termination);
+  field("tolerance", s.tolerance);
+  field("float32_error", s.float32_error);
+}
+
+void visit_twin(auto& s, auto field) {
+  visit_kernel(s.kernel, field);
+  field("features", s.features);
+  field("classes", s.classes);
+  field("directions", s.directions);
+  field("basis", s.basis);
+  visit_rows("basis_vectors", s.basis_vectors, field);
+  visit_rows("weights", s.weights, field);
+  field("biases", s.biases);
+  field("scales", s.scales);
+  field("iterations", s.iterations);
+  field("termination", s.termination);
+  field("raised_ridge", s.raised_ridge);
+  field("has_equal_means", s.has_equal_means);
   field("tolerance", s.tolerance);
   field("float32_error", s.float32_error);
 }
@@ -61,26 +105,36 @@ void visit_output_members(auto member) {
 
 std::string SvmModel::to_bytes() const {
   Archive archive("svm");
-  visit_solution(solution(),
-                 [&](const char* name, const auto& value) { archive.write(name, value); });
+  visit_solution(solution(), writer(archive));
   return archive.to_bytes();
 }
 
 SvmModel SvmModel::from_bytes(std::string_view bytes) {
   const Archive archive = Archive::parse(bytes, "svm");
   SvmSolution solution;
-  solution.kernel.gamma_rule = GammaRule::given;
-  visit_solution(solution, [&](const char* name, auto& value) { archive.read(name, value); });
-  require(solution.kernel.type <= KernelType::precomputed && solution.task <= SvmTask::one_class &&
-              solution.termination <= Termination::stalled,
-          Archive::kDamaged, "it names an unknown task, kernel or outcome.");
+  visit_solution(solution, reader(archive));
+  check_names(solution.kernel, solution.termination);
+  require(solution.task <= SvmTask::one_class, Archive::kDamaged, "it names an unknown task.");
   return SvmModel(std::move(solution));
+}
+
+std::string TwinModel::to_bytes() const {
+  Archive archive("twin");
+  visit_twin(solution(), writer(archive));
+  return archive.to_bytes();
+}
+
+TwinModel TwinModel::from_bytes(std::string_view bytes) {
+  const Archive archive = Archive::parse(bytes, "twin");
+  TwinSolution solution;
+  visit_twin(solution, reader(archive));
+  check_names(solution.kernel, solution.termination);
+  return TwinModel(std::move(solution));
 }
 
 std::string NaiveBayesModel::to_bytes() const {
   Archive archive("naive_bayes");
-  visit_bayes(counts(), smoothing(), weights(),
-              [&](const char* name, const auto& value) { archive.write(name, value); });
+  visit_bayes(counts(), smoothing(), weights(), writer(archive));
   return archive.to_bytes();
 }
 
@@ -89,8 +143,7 @@ NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
   NaiveBayesCounts counts;
   Smoothing smoothing;
   std::vector<double> weights;
-  visit_bayes(counts, smoothing, weights,
-              [&](const char* name, auto& value) { archive.read(name, value); });
+  visit_bayes(counts, smoothing, weights, reader(archive));
   return {std::move(counts), smoothing, std::move(weights)};
 }
 

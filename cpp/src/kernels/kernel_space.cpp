@@ -66,6 +66,18 @@ Kernel resolve_gamma(Kernel kernel, std::size_t features, double variance) {
   return kernel;
 }
 
+Kernel resolve_gamma(const Kernel& kernel, const DataView& x) {
+  if (kernel.gamma_rule != GammaRule::scale || kernel.type == KernelType::precomputed) {
+    return resolve_gamma(kernel, x.columns(), 0);
+  }
+  const auto values = as_array(x.values());
+  const double count = static_cast<double>(x.rows()) * static_cast<double>(x.columns());
+  const double mean = values.sum() / count;
+  const double zeros = count - static_cast<double>(values.size());
+  return resolve_gamma(kernel, x.columns(),
+                       ((values - mean).square().sum() + zeros * mean * mean) / count);
+}
+
 void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
   x_ = x;
   formula_ = {formula_of(kernel), kernel.degree, kernel.coef0};

@@ -18,6 +18,9 @@ void check_kernel(const Kernel& kernel);
 /// The kernel with its gamma rule applied, for data of this width and overall variance.
 [[nodiscard]] Kernel resolve_gamma(Kernel kernel, std::size_t features, double variance);
 
+/// The same for these training rows.
+[[nodiscard]] Kernel resolve_gamma(const Kernel& kernel, const DataView& x);
+
 /// x'z about the data's own origin, which KernelType::linear does not promise.
 inline constexpr Kernel kPlainDot{KernelType::polynomial, GammaRule::given, 1.0, 1, 0.0};
 

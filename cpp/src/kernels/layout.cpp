@@ -241,8 +241,8 @@ void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t f
   for (std::size_t i = 0; i < count; ++i) {
     DataView::Row row = x.row(first + i);
     if (expands) {
-      scratch_.assign(x.columns(), 0.0);
-      for (std::size_t k = 0; k < row.values.size(); ++k) scratch_[row.indices[k]] = row.values[k];
+      scratch_.resize(x.columns());
+      write_dense(row, scratch_);
       row = {nullptr, scratch_};
     }
     const std::span dense(dense_.data() + i * width_, width_);

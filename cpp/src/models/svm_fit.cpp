@@ -12,36 +12,6 @@
 namespace swarmsvm {
 namespace {
 
-void check_data(const DataView& x, std::span<const double> weights) {
-  check_shape(x);
-  check_values(x);
-  check_weights(weights, x.rows());
-}
-
-/// Also lists the classes that take part in the solution.
-TrainingSet gather_classes(std::span<const Index> labels, std::span<const double> weights,
-                           const SvmOptions& options, std::size_t classes, SvmSolution& solution) {
-  std::vector<double> sizes(classes);
-  std::vector<std::vector<Index>> rows(classes);
-  for (Index i = 0; i < labels.size(); ++i) {
-    if (weight_of(weights, i) == 0) continue;
-    ++sizes[labels[i]];
-    rows[labels[i]].push_back(i);
-  }
-  const std::vector<double> factors = class_factors(options, sizes);
-  TrainingSet set{SvmTask::classification, {}, {}};
-  for (Index c = 0; c < classes; ++c) {
-    if (rows[c].empty() || factors[c] == 0) continue;
-    solution.classes.push_back(c);
-    solution.class_weights.push_back(factors[c]);
-    set.rows_of_class.push_back(std::move(rows[c]));
-  }
-  check_class_count(solution.classes.size());
-  for (Index i = 0; i < labels.size(); ++i)
-    set.costs.push_back(weight_of(weights, i) * factors[labels[i]]);
-  return set;
-}
-
 TrainingSet gather_rows(SvmTask task, std::size_t rows, std::span<const double> weights) {
   TrainingSet set{task, {all_indices(rows)}, std::vector<double>(rows, 1.0)};
   std::ranges::copy(weights, set.costs.begin());
@@ -49,14 +19,6 @@ TrainingSet gather_rows(SvmTask task, std::size_t rows, std::span<const double> 
   require(!set.rows_of_class[0].empty(),
           "Every row has zero weight: sample_weight must leave one.");
   return set;
-}
-
-double overall_variance(const DataView& x) {
-  const auto values = as_array(x.values());
-  const double count = static_cast<double>(x.rows()) * static_cast<double>(x.columns());
-  const double mean = values.sum() / count;
-  const double zeros = count - static_cast<double>(values.size());
-  return ((values - mean).square().sum() + zeros * mean * mean) / count;
 }
 
 /// The solver's linear kernel is centred; this moves the biases back to the data's own origin.
@@ -77,18 +39,11 @@ void uncenter(const DataView& x, std::span<const double> center, std::span<Machi
 }
 
 void store_vectors(const DataView& x, SvmSolution& solution) {
-  std::size_t size = 0;
-  for (const Index i : solution.support) size += x.row(i).values.size();
-  solution.support_vectors.reserve(size);
-  if (x.is_sparse()) solution.support_row_starts = {0};
-  for (const Index i : solution.support) {
-    const auto [indices, values] = x.row(i);
-    solution.support_vectors.insert(solution.support_vectors.end(), values.begin(), values.end());
-    if (!x.is_sparse()) continue;
-    solution.support_indices.insert(solution.support_indices.end(), indices,
-                                    indices + values.size());
-    solution.support_row_starts.push_back(std::ssize(solution.support_vectors));
-  }
+  StoredRows rows;
+  rows.assign(x, solution.support);
+  solution.support_vectors = std::move(rows.values);
+  solution.support_row_starts = std::move(rows.row_starts);
+  solution.support_indices = std::move(rows.indices);
 }
 
 void store_coefficients(const TrainingSet& set, std::span<const MachineFit> fits,
@@ -147,11 +102,9 @@ SvmModel fit_model(const DataView& x, const TrainingSet& set, const SvmOptions& 
                      32 * k * static_cast<double>(x.rows()) + 100 * k * k +
                      50 * static_cast<double>(x.columns()),
                  "This fit", "Use fewer rows, features or classes.");
-  const bool needs_variance = options.kernel.gamma_rule == GammaRule::scale && !is_precomputed;
   solution.task = set.task;
   solution.features = x.columns();
-  solution.kernel =
-      resolve_gamma(options.kernel, x.columns(), needs_variance ? overall_variance(x) : 0);
+  solution.kernel = resolve_gamma(options.kernel, x);
   const std::vector<MachineFit> fits = fit_on_kernel(x, set, solution.kernel, options, execution);
 
   solution.tolerance = options.tolerance;
@@ -174,17 +127,21 @@ SvmModel fit_model(const DataView& x, const TrainingSet& set, const SvmOptions& 
 
 SvmModel fit_svc(const DataView& x, std::span<const Index> labels, const SvmOptions& options,
                  std::span<const double> weights, const Execution& execution) {
-  check_data(x, weights);
+  check_training_rows(x, weights);
   const std::size_t classes = check_labels(labels, x.rows());
   check_options(options, classes);
+  Classes present =
+      gather_classes(labels, classes, weights, {options.class_weights, options.balance_classes});
   SvmSolution solution;
-  const TrainingSet set = gather_classes(labels, weights, options, classes, solution);
+  solution.classes = std::move(present.labels);
+  solution.class_weights = std::move(present.factors);
+  const TrainingSet set{SvmTask::classification, std::move(present.rows), std::move(present.costs)};
   return fit_model(x, set, options, std::move(solution), execution);
 }
 
 SvmModel fit_svr(const DataView& x, std::span<const double> targets, const SvmOptions& options,
                  std::span<const double> weights, const Execution& execution) {
-  check_data(x, weights);
+  check_training_rows(x, weights);
   check_targets(targets, x.rows());
   check_options(options, 0);
   TrainingSet set = gather_rows(SvmTask::regression, x.rows(), weights);
@@ -194,7 +151,7 @@ SvmModel fit_svr(const DataView& x, std::span<const double> targets, const SvmOp
 
 SvmModel fit_one_class(const DataView& x, const SvmOptions& options,
                        std::span<const double> weights, const Execution& execution) {
-  check_data(x, weights);
+  check_training_rows(x, weights);
   SvmOptions with_nu = options;
   with_nu.nu = options.nu.value_or(0.5);
   check_options(with_nu, 0);

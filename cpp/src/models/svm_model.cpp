@@ -5,19 +5,14 @@
 
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
-#include "models/expansion.hpp"
-#include "models/linear_machines.hpp"
+#include "models/predictor.hpp"
 #include "models/probability.hpp"
 #include "models/voting.hpp"
 #include "runtime/checks.hpp"
-#include "runtime/machine.hpp"
 #include "swarmsvm/svm.hpp"
 
 namespace swarmsvm {
 namespace {
-
-/// Weight vectors with this many values in all are always kept.
-constexpr std::size_t kSmallWeights = std::size_t{1} << 22;
 
 bool has_consistent_vectors(const SvmSolution& s) {
   const std::size_t count = s.support.size();
@@ -62,8 +57,7 @@ struct SvmModel::State {
   SvmSolution solution;
   std::vector<ClassPair> pairs;
   std::vector<std::size_t> class_starts;  ///< Among the support vectors.
-  LinearMachines linear;
-  Expansion expansion;
+  Predictor predictor;
 
   explicit State(SvmSolution given) : solution(std::move(given)) {
     check_solution(solution);
@@ -73,11 +67,9 @@ struct SvmModel::State {
                         class_starts.begin(), std::size_t{0});
 
     const bool is_linear = solution.kernel.type == KernelType::linear;
-    // With many classes of sparse text, the weight vectors would dwarf the support vectors.
-    if (is_linear &&
-        pairs.size() * solution.features <= 4 * solution.support_vectors.size() + kSmallWeights) {
+    if (is_linear && Predictor::affords_weights(pairs.size(), solution.support_view())) {
       for (std::size_t m = 0; m < pairs.size(); ++m)
-        linear.add(weights_of(m), solution.intercepts[m]);
+        predictor.linear.add(weights_of(m), solution.intercepts[m]);
       return;
     }
     std::vector<Machine> machines;
@@ -85,15 +77,15 @@ struct SvmModel::State {
     for (std::size_t m = 0; m < pairs.size(); ++m)
       machines.push_back({terms_of(m), solution.intercepts[m]});
     if (solution.kernel.type == KernelType::precomputed) {
-      expansion.assign_precomputed(solution.support, machines);
+      predictor.expansion.assign_precomputed(solution.support, machines);
       return;
     }
     // The largest of a million errors is about 8 times the typical one. A regressor has no sign
     // that a rare error could flip, and the tolerance itself moves its predictions by more.
     const double allowed_error =
         solution.tolerance / (solution.task == SvmTask::regression ? 1 : 8);
-    expansion.assign(solution.support_view(), is_linear ? kPlainDot : solution.kernel, machines,
-                     solution.float32_error, allowed_error);
+    predictor.expansion.assign(solution.support_view(), is_linear ? kPlainDot : solution.kernel,
+                               machines, solution.float32_error, allowed_error);
   }
 
   [[nodiscard]] RowWeights terms_of(std::size_t machine) const {
@@ -122,28 +114,12 @@ struct SvmModel::State {
   [[nodiscard]] std::size_t classes() const { return solution.classes.size(); }
   [[nodiscard]] bool has_probabilities() const { return !solution.sigmoid_slopes.empty(); }
 
-  /// Fills a matrix of `width` values per row of x, through fill(batch, its part of the matrix).
   template <class T, class Fill>
   std::vector<T> map_batches(const DataView& x, std::size_t width, const Execution& execution,
                              Fill fill, Need need = Need::values) const {
-    require(x.columns() == solution.features, "X must have ", solution.features, " features; got ",
-            x.columns(), ".");
     require(!x.is_sparse() || solution.kernel.type != KernelType::precomputed,
             "Sparse precomputed kernels are not supported.");
-    check_values(x);
-    require_memory(static_cast<double>(x.rows()) * static_cast<double>(width * sizeof(T)),
-                   "This prediction", "Pass fewer rows at a time.");
-    std::vector<T> out(x.rows() * width);
-    Run run(execution);
-    const auto use = [&](const ValueBatch& batch) {
-      fill(batch, std::span(out).subspan(batch.first_row * width, batch.rows * width));
-    };
-    if (linear.empty()) {
-      expansion.evaluate(x, need, run, use);
-    } else {
-      linear.evaluate(x, run, use);
-    }
-    return out;
+    return predictor.map_batches<T>(x, solution.features, width, need, execution, fill);
   }
 
   [[nodiscard]] Ballot vote(const ValueBatch& batch) const {
@@ -229,14 +205,9 @@ std::vector<double> SvmModel::class_scores(const DataView& x, const Execution& e
     return scores;
   }
   const std::size_t width = s.classes();
-  return s.map_batches<double>(x, width, execution,
-                               [&](const ValueBatch& batch, std::span<double> out) {
-                                 const Ballot ballot = s.vote(batch);
-                                 for (std::size_t row = 0; row < batch.rows; ++row) {
-                                   for (std::size_t c = 0; c < width; ++c)
-                                     out[row * width + c] = ballot.score(row, c);
-                                 }
-                               });
+  return s.map_batches<double>(
+      x, width, execution,
+      [&](const ValueBatch& batch, std::span<double> out) { s.vote(batch).write_scores(out); });
 }
 
 std::vector<double> SvmModel::probabilities(const DataView& x, const Execution& execution) const {

@@ -36,6 +36,12 @@ double Ballot::score(std::size_t row, std::size_t label) const {
   return votes_[label * rows_ + row] + sum / (3 * (std::abs(sum) + 1));
 }
 
+void Ballot::write_scores(std::span<double> out) const {
+  for (std::size_t row = 0; row < rows_; ++row) {
+    for (std::size_t c = 0; c < classes_; ++c) out[row * classes_ + c] = score(row, c);
+  }
+}
+
 Index Ballot::winner(std::size_t row, bool break_ties) const {
   const auto merit = [&](std::size_t label) {
     return break_ties && classes_ > 2 ? score(row, label) : votes_[label * rows_ + row];

@@ -28,6 +28,9 @@ class Ballot {
   /// The votes, plus the summed values squeezed into (-1/3, 1/3) so that they only break ties.
   [[nodiscard]] double score(std::size_t row, std::size_t label) const;
 
+  /// Rows by classes.
+  void write_scores(std::span<double> out) const;
+
   /// Without `break_ties`, a tie goes to the lowest class.
   [[nodiscard]] Index winner(std::size_t row, bool break_ties) const;
 

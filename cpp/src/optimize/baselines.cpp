@@ -29,7 +29,7 @@ class RandomPoints final : public Population {
 constexpr double kMaxGridPoints = 1e7;
 constexpr std::size_t kMaxGridBits = 23;
 /// Large, because the points of one generation can share work.
-constexpr std::size_t kGridGeneration = 4096;
+constexpr std::size_t kGridGeneration = 8192;
 
 std::vector<double> grid_values(const Coordinate& coordinate, std::size_t resolution) {
   std::vector<double> values;

@@ -54,6 +54,12 @@ class Population : public Optimizer {
                                                         std::uint64_t seed);
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const ParticleSwarm&, SearchSpace,
                                                         std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const QuantumSwarm&, SearchSpace,
+                                                        std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const FishSwarm&, SearchSpace,
+                                                        std::uint64_t seed);
+[[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const Genetic&, SearchSpace,
+                                                        std::uint64_t seed);
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const RandomSearch&, SearchSpace,
                                                         std::uint64_t seed);
 [[nodiscard]] std::unique_ptr<Optimizer> make_optimizer(const GridSearch&, const SearchSpace&,

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/metrics.hpp"
+#include "data/validation.hpp"
+#include "models/classes.hpp"
 #include "runtime/checks.hpp"
 
 namespace swarmsvm {
@@ -39,6 +42,14 @@ double Scorecard::best_mean() const {
 bool Scorecard::settles(double needed_mean) const {
   constexpr double rounding = 1e-9;  // A candidate that might tie is finished.
   return is_complete() || best_mean() < needed_mean - rounding;
+}
+
+std::size_t count_classes(const SearchData& data, Metric metric, Index positive_class) {
+  require(data.targets.empty(), "A classification metric needs labels and no targets.");
+  const std::size_t classes = check_labels(data.labels, data.x.rows);
+  check_class_count(classes);
+  check_class_metric(metric, classes, positive_class);
+  return classes;
 }
 
 namespace {

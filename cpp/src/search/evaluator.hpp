@@ -78,6 +78,10 @@ class Evaluator {
   virtual void evaluate(const Batch& batch, Run& run) = 0;
 };
 
+/// Checks the labels, and that the metric suits them.
+[[nodiscard]] std::size_t count_classes(const SearchData& data, Metric metric,
+                                        Index positive_class);
+
 /// The one search loop.
 [[nodiscard]] SearchResult run_search(Evaluator& evaluator, const SearchData& data,
                                       const SearchOptions& options, const Execution& execution);

@@ -1,9 +1,16 @@
 #include "search/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
+
+#include "data/validation.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/machine.hpp"
+#include "swarmsvm/errors.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -88,6 +95,37 @@ class Schedule {
 };
 
 }  // namespace
+
+FoldOrder::FoldOrder(std::size_t folds) : folds_(all_indices(folds)) {}
+
+void FoldOrder::learn(std::span<const Job> jobs) {
+  if (std::exchange(is_final_, true)) return;
+  std::vector<const Scorecard*> cards;
+  for (const Job& job : jobs) {
+    if (job.card.is_complete() && !std::isnan(job.card.best_mean())) cards.push_back(&job.card);
+  }
+  std::ranges::stable_sort(cards, std::greater{}, &Scorecard::best_mean);
+  cards.resize((cards.size() + 1) / 2);
+  std::ranges::stable_sort(folds_, {}, [&](Index fold) {
+    double sum = 0;
+    for (const Scorecard* card : cards) sum += card->folds()[fold].score;
+    return sum;
+  });
+}
+
+WorkerPlan plan_workers(double worker_bytes, double budget_megabytes, const Run& run) {
+  require_positive("max_memory", budget_megabytes);
+  const double budget = std::min(budget_megabytes * kMegabyte, usable_memory_bytes());
+  if (worker_bytes > budget) {
+    throw OutOfMemory(join("One thread of this search needs about ",
+                           std::ceil(worker_bytes / kMegabyte), " MB, and it may use ",
+                           std::floor(budget / kMegabyte),
+                           " MB. Raise max_memory, or search on fewer rows or features."));
+  }
+  const std::size_t workers =
+      std::min(run.threads(), static_cast<std::size_t>(budget / worker_bytes));
+  return {workers, budget - static_cast<double>(workers) * worker_bytes};
+}
 
 void run_chains(std::span<const Chain> chains, const Batch& batch, std::size_t workers, Run& run,
                 const std::function<FoldOutcome(const FoldTask&)>& score_fold) {

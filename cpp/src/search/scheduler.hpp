@@ -34,6 +34,33 @@ struct FoldOutcome {
   std::shared_ptr<const std::any> seed{};
 };
 
+/// A candidate is abandoned sooner if it meets the hard folds first. They are judged once, by the
+/// better half of the first generation, which abandons none: so the order does not depend on
+/// abandoning.
+class FoldOrder {
+ public:
+  FoldOrder() = default;
+  explicit FoldOrder(std::size_t folds);
+
+  [[nodiscard]] std::span<const Index> folds() const { return folds_; }
+
+  /// Takes each generation once it is scored.
+  void learn(std::span<const Job> jobs);
+
+ private:
+  std::vector<Index> folds_;
+  bool is_final_ = false;
+};
+
+struct WorkerPlan {
+  std::size_t workers;
+  /// What the budget has left beyond their needs.
+  double spare_bytes;
+};
+
+/// As many workers as the budget holds. Throws OutOfMemory if that is none.
+[[nodiscard]] WorkerPlan plan_workers(double worker_bytes, double budget_megabytes, const Run& run);
+
 /// A thread keeps to one chain, whose kernel it has, and then takes the next. When none is left it
 /// helps with the later folds of a running one. Outcomes count strictly in order of position, and
 /// those past the point where a chain was settled are dropped. The later folds of a single job wait

@@ -1,17 +1,14 @@
 // search_svm: chains the candidates, and divides the memory among the threads.
 #include <algorithm>
-#include <cmath>
 #include <deque>
-#include <functional>
 #include <utility>
 
 #include "data/distinct_rows.hpp"
 #include "data/validation.hpp"
 #include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
-#include "runtime/machine.hpp"
+#include "search/axes.hpp"
 #include "search/svm_worker.hpp"
-#include "swarmsvm/errors.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -21,16 +18,14 @@ constexpr std::size_t kMaxChain = 32;
 
 SvmOptions with_number(SvmParameter parameter, double value) {
   SvmOptions options;
-  options.nu = options.c = options.epsilon = options.tolerance = options.kernel.gamma =
-      options.kernel.coef0 = value;
-  options.kernel.gamma_rule = GammaRule::given;
+  options.nu = options.c = options.epsilon = options.tolerance = value;
+  options.kernel = kernel_with_number(value);
   options.max_iterations = static_cast<std::int64_t>(std::clamp(value, -2.0, 1e18));
-  options.kernel.degree = static_cast<int>(std::clamp(value, -1.0, 1e9));
   using enum SvmParameter;
   require(parameter == c || parameter == nu || parameter == epsilon || parameter == gamma ||
               parameter == coef0 || parameter == degree || parameter == tolerance ||
               parameter == max_iterations,
-          "An axis without choices must set a numeric parameter.");
+          kNotNumeric);
   return options;
 }
 
@@ -40,13 +35,6 @@ void copy_parameter(SvmParameter parameter, const SvmOptions& from, SvmOptions& 
     case c: to.c = from.c; break;
     case nu: to.nu = from.nu; break;
     case epsilon: to.epsilon = from.epsilon; break;
-    case gamma:
-      to.kernel.gamma_rule = from.kernel.gamma_rule;
-      to.kernel.gamma = from.kernel.gamma;
-      break;
-    case kernel: to.kernel.type = from.kernel.type; break;
-    case degree: to.kernel.degree = from.kernel.degree; break;
-    case coef0: to.kernel.coef0 = from.kernel.coef0; break;
     case tolerance: to.tolerance = from.tolerance; break;
     case max_iterations: to.max_iterations = from.max_iterations; break;
     case shrinking: to.shrinking = from.shrinking; break;
@@ -56,6 +44,7 @@ void copy_parameter(SvmParameter parameter, const SvmOptions& from, SvmOptions& 
       break;
     case break_ties: to.break_ties = from.break_ties; break;
     case all: to = from; break;
+    default: copy_kernel_parameter(parameter, from.kernel, to.kernel);
   }
 }
 
@@ -70,8 +59,7 @@ class SvmEvaluator final : public Evaluator {
     const SvmSearch& model = context_.model;
     read_outcomes();
     const std::size_t classes = context_.classes;
-    require_positive("max_memory", model.memory_megabytes);
-    context_.fold_order = all_indices(data.folds.size());
+    context_.fold_order = FoldOrder(data.folds.size());
     context_.fold_columns = fit_fold_columns(data, run);
     for (const auto& columns : context_.fold_columns) {
       context_.widest = std::max(context_.widest, columns.size());
@@ -83,14 +71,8 @@ class SvmEvaluator final : public Evaluator {
                          64 * static_cast<double>(data.x.rows * classes) +
                          8 * static_cast<double>(data.x.rows * context_.widest) +
                          16 * static_cast<double>(kMaxChain * test_rows * classes);
-    const double budget = std::min(model.memory_megabytes * kMegabyte, usable_memory_bytes());
-    if (least > budget) {
-      throw OutOfMemory(join("One thread of this search needs about ", std::ceil(least / kMegabyte),
-                             " MB, and it may use ", std::floor(budget / kMegabyte),
-                             " MB. Raise max_memory, or search on fewer rows or features."));
-    }
-    const std::size_t workers = std::min(run.threads(), static_cast<std::size_t>(budget / least));
-    context_.cache_bytes = budget / static_cast<double>(workers) - least;
+    const auto [workers, spare_bytes] = plan_workers(least, model.memory_megabytes, run);
+    context_.cache_bytes = spare_bytes / static_cast<double>(workers);
     for (std::size_t w = 0; w < workers; ++w) workers_.emplace_back(context_);
   }
 
@@ -100,27 +82,10 @@ class SvmEvaluator final : public Evaluator {
     run_chains(chains, batch, workers_.size(), run, [&](const FoldTask& task) {
       return workers_[task.worker].score(chains[task.chain], task, run);
     });
-    if (!std::exchange(has_fold_order_, true)) put_hard_folds_first(batch.jobs);
+    context_.fold_order.learn(batch.jobs);
   }
 
  private:
-  /// A candidate is abandoned sooner if it meets the hard folds first. They are judged once, by the
-  /// better half of the first generation, which abandons none: so the order does not depend on
-  /// abandoning.
-  void put_hard_folds_first(std::span<const Job> jobs) {
-    std::vector<const Scorecard*> cards;
-    for (const Job& job : jobs) {
-      if (job.card.is_complete() && !std::isnan(job.card.best_mean())) cards.push_back(&job.card);
-    }
-    std::ranges::stable_sort(cards, std::greater{}, &Scorecard::best_mean);
-    cards.resize((cards.size() + 1) / 2);
-    std::ranges::stable_sort(context_.fold_order, {}, [&](Index fold) {
-      double sum = 0;
-      for (const Scorecard* card : cards) sum += card->folds()[fold].score;
-      return sum;
-    });
-  }
-
   void read_outcomes() {
     const SearchData& data = context_.data;
     const SvmSearch& model = context_.model;
@@ -133,10 +98,7 @@ class SvmEvaluator final : public Evaluator {
       context_.outcomes = label_targets(data.targets);
       return;
     }
-    require(data.targets.empty(), "A classification metric needs labels and no targets.");
-    const std::size_t classes = context_.classes = check_labels(data.labels, data.x.rows);
-    check_class_count(classes);
-    check_class_metric(model.metric, classes, model.positive_class);
+    context_.classes = count_classes(data, model.metric, model.positive_class);
     context_.labels.assign(data.labels.begin(), data.labels.end());
     context_.outcomes = context_.labels;
   }
@@ -178,25 +140,12 @@ class SvmEvaluator final : public Evaluator {
 
   SvmSearchContext context_;
   std::deque<SvmWorker> workers_;
-  bool has_fold_order_ = false;
 };
 
 }  // namespace
 
 SvmOptions SvmSearch::options_at(std::span<const double> values) const {
-  require(values.size() == axes.size(), "The search must have an axis for each of its ",
-          values.size(), " coordinates; got ", axes.size(), ".");
-  SvmOptions options = base;
-  for (std::size_t a = 0; a < axes.size(); ++a) {
-    const auto& [parameter, choices] = axes[a];
-    if (choices.empty()) {
-      copy_parameter(parameter, with_number(parameter, values[a]), options);
-      continue;
-    }
-    require_between("The number of a choice", values[a], 0,
-                    static_cast<double>(choices.size() - 1));
-    copy_parameter(parameter, choices[static_cast<std::size_t>(values[a])], options);
-  }
+  SvmOptions options = apply_axes(*this, values, with_number, copy_parameter);
   require(!options.probability, "A native search scores votes: switch probability off.");
   return options;
 }

@@ -25,7 +25,7 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     options_.clear();
     for (const Job* job : chain)
       options_.push_back(context_->model.options_at(job->candidate.values));
-    groups_ = group_folds(context_->fold_columns, context_->fold_order, chain[0]->candidate,
+    groups_ = group_folds(context_->fold_columns, context_->fold_order.folds(), chain[0]->candidate,
                           options_[0].kernel);
     chain_ = task.chain;
     group_ = nullptr;
@@ -121,7 +121,8 @@ void SvmWorker::load_fold(const Fold& fold, const SvmOptions& options) {
     costs_[distinct_.of_row(row)] += weight;
     class_sizes[context_->labels[row]] += weight > 0 ? 1 : 0;
   }
-  const std::vector<double> factors = class_factors(options, class_sizes);
+  const std::vector<double> factors =
+      class_factors({options.class_weights, options.balance_classes}, class_sizes);
   for (std::size_t p = 0; p < costs_.size(); ++p)
     costs_[p] *= factors[context_->labels[first_rows[p]]];
   is_trained_.resize(context_->classes);

@@ -27,7 +27,7 @@ struct SvmSearchContext {
   /// Equal for the rows that have the same label or target.
   std::vector<Index> outcomes{};
   FoldColumns fold_columns{};
-  std::vector<Index> fold_order{};
+  FoldOrder fold_order{};
   /// The most columns that a fold has after preprocessing.
   std::size_t widest = 0;
   /// What each worker may spend on kernel values beyond those that the solver needs.

@@ -154,6 +154,87 @@ class PSO(Optimizer):
 
 
 @dataclass(frozen=True, kw_only=True)
+class QPSO(Optimizer):
+    """Quantum-behaved particle swarm optimisation.
+
+    Parameters
+    ----------
+    population : int
+    first_reach, last_reach : float
+        The scale of a jump (beta in the papers) at first, and in the end.
+    cooling_generations : int
+        How long it takes from one to the other.
+    """
+
+    population: int = 20
+    first_reach: float = 1.0
+    last_reach: float = 0.5
+    cooling_generations: int = 50
+
+    def _method(self) -> _core.QuantumSwarm:
+        return _core.QuantumSwarm(
+            _checks.integer("population", self.population, 1),
+            _checks.number("first_reach", self.first_reach),
+            _checks.number("last_reach", self.last_reach),
+            _checks.integer("cooling_generations", self.cooling_generations, 1),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class FishSwarm(Optimizer):
+    """The artificial fish swarm algorithm (AFSA). Each range has the length 1.
+
+    Parameters
+    ----------
+    population : int
+    visual, step : float
+        How far a fish sees, and its longest move.
+    tries : int
+        Points that a fish samples before it moves at random.
+    crowding : float
+        A fish that sees this share of the swarm finds it crowded.
+    """
+
+    population: int = 10
+    visual: float = 0.5
+    step: float = 0.1
+    tries: int = 5
+    crowding: float = 0.618
+
+    def _method(self) -> _core.FishSwarm:
+        return _core.FishSwarm(
+            _checks.integer("population", self.population, 1),
+            _checks.number("visual", self.visual),
+            _checks.number("step", self.step),
+            _checks.integer("tries", self.tries, 0),
+            _checks.number("crowding", self.crowding),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Genetic(Optimizer):
+    """A genetic algorithm on strings of bits, with 16 for each range.
+
+    Parameters
+    ----------
+    population : int
+    crossover, mutation : float
+        The chance that two parents cross, and that a bit flips.
+    """
+
+    population: int = 20
+    crossover: float = 0.8
+    mutation: float = 0.01
+
+    def _method(self) -> _core.Genetic:
+        return _core.Genetic(
+            _checks.integer("population", self.population, 1),
+            _checks.number("crossover", self.crossover),
+            _checks.number("mutation", self.mutation),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Random(Optimizer):
     """Independent uniform draws, `population` to a generation."""
 
@@ -177,6 +258,9 @@ _BY_NAME: dict[str, Optimizer] = {
     "bat": Bat(),
     "taboo_bat": TabooBat(),
     "pso": PSO(),
+    "qpso": QPSO(),
+    "fish": FishSwarm(),
+    "genetic": Genetic(),
     "random": Random(),
     "grid": Grid(),
 }
@@ -217,7 +301,8 @@ def minimize(
         Each entry is a pair `(low, high)`, a `Real`, `Integer`, `Categorical` or `Bits`, or a
         `scipy.stats` distribution. From a list, a point is an array, in which `Bits(n)` fills n
         places. From a dict, a point is a dict, and an entry may also be a list of choices.
-    optimizer : {"bat", "taboo_bat", "pso", "random", "grid"} or Optimizer
+    optimizer : str or Optimizer
+        "bat", "taboo_bat", "pso", "qpso", "fish", "genetic", "random" or "grid".
     max_evals, max_time, patience : int, float, int or None
         Stop after this many evaluations, seconds, or generations without gain. A grid ignores the
         first and the last.

@@ -12,6 +12,7 @@ from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from swarmsvm import _checks, _core, _tables
+from swarmsvm._classifier import CoreClassifier
 from swarmsvm._encoder import TableEncoder
 from swarmsvm.search._columns import TABLE_READERS, configure
 from swarmsvm.search._pipelines import steps_of
@@ -101,7 +102,9 @@ def make_scorer(
     selects = options.selection is not _core.Selection.none
     raises = options.error_score is None
     # Our own fits release the GIL, so threads serve them without copying the data.
-    prefer = "threads" if isinstance(steps_of(estimator)[-1][1], BaseSVM) else None
+    prefer = (
+        "threads" if isinstance(steps_of(estimator)[-1][1], (BaseSVM, CoreClassifier)) else None
+    )
     parallel = Parallel(n_jobs=threads or _core.available_threads(), prefer=prefer)
 
     def model_of(candidate: _core.Candidate, fold: int) -> Any:

@@ -1,6 +1,7 @@
 """Recognising the searches that the core can run by itself, and describing them to it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from sklearn.utils.metadata_routing import process_routing
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._encoder import TableEncoder
 from swarmsvm._naive_bayes import WeightedNB
+from swarmsvm._twin import ProjectionTwinSVC, TwinSVC, twin_options
 from swarmsvm.optimize._space import Categorical
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
@@ -29,6 +31,38 @@ Search = Callable[[_core.SearchOptions, int], _core.SearchResult]
 
 class NotNativeError(Exception):
     """The search has a part that only Python can evaluate."""
+
+
+@dataclass(frozen=True)
+class _Family:
+    """How the core searches the parameters of some estimators."""
+
+    estimators: tuple[type, ...]
+    options: Callable[[Any, Any], Any]
+    parameter: Any
+    axis: Any
+    model: Any
+    search: Any
+
+
+_FAMILIES = (
+    _Family(
+        (SVC, NuSVC, SVR, NuSVR),
+        svm_options,
+        _core.SvmParameter,
+        _core.SvmAxis,
+        _core.SvmSearch,
+        _core.search_svm,
+    ),
+    _Family(
+        (TwinSVC, ProjectionTwinSVC),
+        twin_options,
+        _core.TwinParameter,
+        _core.TwinAxis,
+        _core.TwinSearch,
+        _core.search_twin,
+    ),
+)
 
 
 def _imputer(step: SimpleImputer) -> _core.Impute:
@@ -78,18 +112,18 @@ def _is_from_python(kernel: Any) -> bool:
 
 
 def _axes(
-    space: ParameterSpace, prefix: str, machine: Any, classes: NDArray[Any] | None
-) -> list[_core.SvmAxis]:
-    parameters = {prefix + name: value for name, value in _core.SvmParameter.__members__.items()}
+    family: _Family, space: ParameterSpace, prefix: str, machine: Any, classes: NDArray[Any] | None
+) -> list[Any]:
+    parameters = {prefix + name: value for name, value in family.parameter.__members__.items()}
     if not space.names <= set(parameters):
         raise NotNativeError
 
-    def options_with(params: dict[str, Any]) -> _core.SvmOptions:
+    def options_with(params: dict[str, Any]) -> Any:
         own = {name.removeprefix(prefix): value for name, value in params.items()}
         if _is_from_python(own.get("kernel")):
             raise NotNativeError
         try:
-            return svm_options({**vars(machine), **own}, classes)
+            return family.options({**vars(machine), **own}, classes)
         except ValueError as error:  # Such a candidate gets error_score, as any that fails to fit.
             raise NotNativeError from error
 
@@ -97,7 +131,7 @@ def _axes(
     for name, dimension in space.dimensions.items():
         choices = dimension.choices if isinstance(dimension, Categorical) else []
         options = [options_with(choice if name == WHOLE else {name: choice}) for choice in choices]
-        axes.append(_core.SvmAxis(parameters.get(name, _core.SvmParameter.all), options))
+        axes.append(family.axis(parameters.get(name, family.parameter.all), options))
     return axes
 
 
@@ -150,16 +184,21 @@ def _describe_naive_bayes(
     )
 
 
-def _describe_svm(
-    estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
+def _describe_machine(
+    family: _Family,
+    estimator: Any,
+    scoring: Any,
+    max_memory: float,
+    space: ParameterSpace,
+    problem: Problem,
 ) -> Search:
     *steps, (prefix, machine) = steps_of(estimator)
     if getattr(machine, "probability", False) or _is_from_python(machine.kernel):
         raise NotNativeError
     classes = problem.outcomes(machine)[0]
     metric, positive = _metric(scoring, classes)
-    axes = _axes(space, prefix, machine, classes)
-    model = _core.SvmSearch(svm_options(vars(machine), classes), axes, metric, positive, max_memory)
+    axes = _axes(family, space, prefix, machine, classes)
+    model = family.model(family.options(vars(machine), classes), axes, metric, positive, max_memory)
 
     weights = _weights_by_step(estimator, problem.fit_params)
     fit_weights = weights.pop(prefix, None)
@@ -180,9 +219,7 @@ def _describe_svm(
             problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
         )
     plan.final_steps = column_steps
-    return partial(
-        _core.search_svm, model, _search_data(problem, machine, table, plan, fit_weights)
-    )
+    return partial(family.search, model, _search_data(problem, machine, table, plan, fit_weights))
 
 
 def describe(
@@ -194,6 +231,7 @@ def describe(
         raise NotNativeError
     if kind is WeightedNB:
         return _describe_naive_bayes(estimator, scoring, space, problem)
-    if kind in (SVC, NuSVC, SVR, NuSVR):
-        return _describe_svm(estimator, scoring, max_memory, space, problem)
+    for family in _FAMILIES:
+        if kind in family.estimators:
+            return _describe_machine(family, estimator, scoring, max_memory, space, problem)
     raise NotNativeError

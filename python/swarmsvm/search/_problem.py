@@ -46,6 +46,12 @@ def is_routing() -> bool:
     return bool(get_config()["enable_metadata_routing"])
 
 
+def name_weights(estimator: Any, params: dict[str, Any]) -> dict[str, Any]:
+    """Address `sample_weight` to the final step."""
+    prefix = steps_of(estimator)[-1][0]
+    return {prefix * (name == "sample_weight") + name: value for name, value in params.items()}
+
+
 def route(search: Any, params: dict[str, Any]) -> tuple[dict[str, Any], ...]:
     """Split the metadata of `fit` into that for the estimator, the scorer and the splitter."""
     if is_routing():
@@ -53,11 +59,8 @@ def route(search: Any, params: dict[str, Any]) -> tuple[dict[str, Any], ...]:
         return dict(routed.estimator.fit), dict(routed.scorer.score), dict(routed.splitter.split)
     fit_params = {name: value for name, value in params.items() if value is not None}
     split_params = {"groups": fit_params.pop("groups")} if "groups" in fit_params else {}
-    score_params = {}
-    if "sample_weight" in fit_params:
-        weights = score_params["sample_weight"] = fit_params.pop("sample_weight")
-        fit_params[steps_of(search.estimator)[-1][0] + "sample_weight"] = weights
-    return fit_params, score_params, split_params
+    score_params = {name: value for name, value in fit_params.items() if name == "sample_weight"}
+    return name_weights(search.estimator, fit_params), score_params, split_params
 
 
 def _default_splitter(y: Any, groups: Any, classifies: bool, seed: int) -> Any:

@@ -62,7 +62,8 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         0.003 when features are selected, except in a grid, and else 0.
     max_features : int, default=None
         No candidate has more features.
-    optimizer : {"bat", "taboo_bat", "pso", "random", "grid"} or Optimizer, default="bat"
+    optimizer : str or Optimizer, default="bat"
+        "bat", "taboo_bat", "pso", "qpso", "fish", "genetic", "random" or "grid".
     max_evals, max_time, patience : int, float, int or None, default=400, None, 8
         Stop after this many candidates, seconds, or generations without gain. A grid ignores the
         first and the last.

@@ -14,6 +14,7 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from swarmsvm import _checks
 from swarmsvm._naive_bayes import WeightedNB
+from swarmsvm._twin import BaseTwin
 from swarmsvm.optimize._space import Categorical, Dimension, Real, as_dimension
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
@@ -69,15 +70,7 @@ def _largest_nu(y: Any) -> float:
     return float(0.9 * 2 * sizes.min() / (sizes.min() + sizes.max()))
 
 
-def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
-    prefix, final = steps_of(estimator)[-1]
-    if isinstance(final, WeightedNB):
-        return {}
-    if not isinstance(final, (SVC, NuSVC, SVR, NuSVR)):
-        raise ValueError(
-            "param_space=None knows ranges only for swarmsvm's classifiers and regressors; got "
-            f"{final!r}. Pass param_space, or import the estimator from swarmsvm."
-        )
+def _svm_space(final: Any, scale: _DataScale) -> dict[str, Dimension]:
     # A regressor's C and epsilon are in the target's units.
     spread = (
         1.0 if isinstance(final, (SVC, NuSVC)) else float(np.std(np.asarray(scale.y, float))) or 1.0
@@ -94,9 +87,37 @@ def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
         space["epsilon"] = Real(spread / 2**7, spread / 2, log=True)
     if isinstance(final, NuSVR):
         space["nu"] = Real(0.1, 0.9)
-    if final.kernel in ("rbf", "poly", "sigmoid"):
-        unit = scale.inverse_spread if final.kernel == "rbf" else scale.scale_gamma
-        space["gamma"] = Real(unit / 2**8, unit * 2**5, log=True)
+    return space | _gamma_space(final, scale, -8, 5)
+
+
+def _gamma_space(final: Any, scale: _DataScale, low: int, high: int) -> dict[str, Dimension]:
+    if final.kernel not in ("rbf", "poly", "sigmoid"):
+        return {}
+    unit = scale.inverse_spread if final.kernel == "rbf" else scale.scale_gamma
+    return {"gamma": Real(unit * 2.0**low, unit * 2.0**high, log=True)}
+
+
+def _twin_space(final: Any, scale: _DataScale) -> dict[str, Dimension]:
+    penalty = Real(2.0**-8 if final.kernel == "linear" else 2.0**-5, 2.0**4, log=True)
+    space: dict[str, Dimension] = {"C1": penalty, "C2": penalty}
+    if final.kernel != "linear":
+        space["ridge"] = Real(2.0**-8, 2.0**3, log=True)
+    return space | _gamma_space(final, scale, -5, 5)
+
+
+def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
+    prefix, final = steps_of(estimator)[-1]
+    if isinstance(final, WeightedNB):
+        return {}
+    if isinstance(final, BaseTwin):
+        space = _twin_space(final, scale)
+    elif isinstance(final, (SVC, NuSVC, SVR, NuSVR)):
+        space = _svm_space(final, scale)
+    else:
+        raise ValueError(
+            "param_space=None knows ranges only for swarmsvm's classifiers and regressors; got "
+            f"{final!r}. Pass param_space, or import the estimator from swarmsvm."
+        )
     return {prefix + name: dimension for name, dimension in space.items()}
 
 

@@ -1,0 +1,108 @@
+#include "search/twin_fold.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "data/eigen_views.hpp"
+#include "data/metrics.hpp"
+#include "data/validation.hpp"
+#include "linalg/products.hpp"
+
+namespace swarmsvm {
+
+TwinFold::Factored::Factored(const TwinFold& fold, ClassPair classes, Run& run)
+    : pair(fold.source_, fold.classes_.rows[classes.second], fold.classes_.rows[classes.first],
+           fold.classes_.costs, fold.options_, fold.largest_c_, run) {
+  if (fold.source_.is_linear()) return;
+  std::vector<Index> rows(fold.table_.test().rows);
+  std::iota(rows.begin(), rows.end(), static_cast<Index>(fold.table_.train().rows));
+  test_kernel = pair.rows().kernel_values(rows, run);
+}
+
+TwinFold::TwinFold(const SearchData& data, const Fold& fold, const FoldGroup& group,
+                   TwinOptions options, std::size_t classes, double largest_c, bool keeps_pairs,
+                   Run& run)
+    : data_(data),
+      fold_(fold),
+      options_(std::move(options)),
+      class_count_(classes),
+      largest_c_(largest_c),
+      table_(data, fold, group.columns),
+      classes_(gather_classes(table_.labels, classes, table_.weights,
+                              {options_.class_weights, options_.balance_classes})),
+      pairs_(class_pairs(classes_.labels.size())) {
+  options_.kernel = group.kernel;
+  source_.assign(table_.all(), options_, twin::largest_pair(classes_.rows));
+  for (std::size_t p = 0; keeps_pairs && p < pairs_.size(); ++p) {
+    factored_.push_back(std::make_unique<Factored>(*this, pairs_[p], run));
+  }
+}
+
+double TwinFold::bytes() const {
+  auto bytes = static_cast<double>(sizeof(double) * table_.all().rows * (2 * table_.width + 6));
+  for (const auto& factored : factored_)
+    bytes += factored->pair.bytes() + factored->test_kernel.bytes();
+  return bytes;
+}
+
+TwinFold::Distances TwinFold::measure(const Factored& factored,
+                                      const twin::HalfPlanes& half) const {
+  Distances distances{{}, half.termination == Termination::converged};
+  const DataView test = table_.test();
+  std::vector<double> residuals(test.rows());
+  for (std::size_t k = 0; k < half.planes.size(); ++k) {
+    const auto& [weights, bias, length] = half.planes[k];
+    if (source_.is_linear()) {
+      for (std::size_t i = 0; i < test.rows(); ++i) residuals[i] = dot(test.row(i), weights);
+    } else {
+      residuals = times(factored.test_kernel, weights);
+    }
+    as_array(residuals) += bias;
+    twin::add_residuals(distances.values, residuals, half.scales[k]);
+  }
+  return distances;
+}
+
+std::vector<FoldScore> TwinFold::score(std::span<const std::array<double, 2>> penalties,
+                                       const TwinSearch& model, twin::Multipliers& multipliers,
+                                       Run& run) const {
+  std::vector<std::array<std::map<double, Distances>, 2>> by_pair(pairs_.size());
+  for (std::size_t p = 0; p < pairs_.size(); ++p) {
+    const auto own =
+        factored_.empty() ? std::make_unique<Factored>(*this, pairs_[p], run) : nullptr;
+    const Factored& factored = own ? *own : *factored_[p];
+    for (std::size_t half = 0; half < 2; ++half) {
+      for (const auto& c : penalties) by_pair[p][half].try_emplace(c[half]);
+      multipliers.forget();
+      for (auto& [c, distances] : by_pair[p][half]) {
+        distances = measure(factored, factored.pair.solve(half, c, multipliers, run));
+        // An iteration limit counts from a cold start, as it does in the refit.
+        if (options_.max_iterations >= 0) multipliers.forget();
+      }
+    }
+  }
+
+  std::vector<FoldScore> scores(penalties.size());
+  Ballot ballot;
+  std::vector<ScoredRow> scored(fold_.test.size());
+  for (std::size_t j = 0; j < penalties.size(); ++j) {
+    run.poll();
+    ballot.reset(scored.size(), classes_.labels.size());
+    for (std::size_t p = 0; p < pairs_.size(); ++p) {
+      const Distances& positive = by_pair[p][0][penalties[j][0]];
+      const Distances& negative = by_pair[p][1][penalties[j][1]];
+      twin::cast_votes(ballot, pairs_[p], positive.values, negative.values);
+      scores[j].converged = scores[j].converged && positive.converged && negative.converged;
+    }
+    for (std::size_t i = 0; i < scored.size(); ++i) {
+      const Index row = fold_.test[i];
+      scored[i] = {data_.labels[row], classes_.labels[ballot.winner(i, true)],
+                   ballot.confidence(i, 1), 0, weight_of(data_.score_weights, row)};
+    }
+    scores[j].score = score_rows(model.metric, scored, class_count_, model.positive_class);
+  }
+  return scores;
+}
+
+}  // namespace swarmsvm
