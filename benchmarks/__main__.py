@@ -8,10 +8,17 @@ from importlib.metadata import version
 from pathlib import Path
 
 import swarmsvm
-from benchmarks import naive_bayes, quality, search, svm, twin
+from benchmarks import falk, naive_bayes, quality, search, svm, twin
 from benchmarks.harness import Row, Settings, format_table, summarize
 
-SUITES = {**search.SUITES, **svm.SUITES, **quality.SUITES, **twin.SUITES, **naive_bayes.SUITES}
+SUITES = {
+    **search.SUITES,
+    **svm.SUITES,
+    **quality.SUITES,
+    **twin.SUITES,
+    **falk.SUITES,
+    **naive_bayes.SUITES,
+}
 
 
 def cpu_name() -> str:

@@ -1,8 +1,10 @@
 """Data sets, timing and tables."""
 
+import multiprocessing
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -76,10 +78,27 @@ def race(
     for _ in range(repeats):
         for i, action in enumerate(actions):
             if sum(seconds[i]) < patience:
-                time.sleep(0.05)  # Lets the last action's threads stop spinning.
+                time.sleep(0.15)  # Lets the last action's threads stop spinning.
                 elapsed, results[i] = timed(action)
                 seconds[i].append(elapsed)
     return [(statistics.median(s), result) for s, result in zip(seconds, results, strict=True)]
+
+
+def _megabytes(field: str) -> float:
+    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
+
+
+def _measure_fit(model: Any, X: Any, y: Any) -> tuple[float, float, Any]:
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = _megabytes("VmRSS")
+    seconds, _ = timed(model.fit, X, y)
+    return seconds, _megabytes("VmHWM") - before, model
+
+
+def peak_memory(model: Any, X: Any, y: Any) -> tuple[float, float, Any]:
+    """Fit in a new process (Linux). Return the seconds, the peak MB beyond the data, and the model."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_measure_fit, model, X, y).result()
 
 
 def summarize(rows: Sequence[Row]) -> Row:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 import swarmsvm
-from benchmarks.harness import Row, Settings, race
+from benchmarks.harness import Row, Settings, peak_memory, race
 
 MILD_AND_LARGE_C = (1.0, 100.0)
 CACHE_SIZE = 2000
@@ -171,28 +170,18 @@ def kernel_pass(settings: Settings) -> Iterator[Row]:
         }
 
 
-def _megabytes(field: str) -> float:
-    return int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
-
-
-def _measure_fit(X: Any, y: Any, C: float) -> Row:
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = _megabytes("VmRSS")
-    [(seconds, _)] = race([partial(swarmsvm.SVC(C=C).fit, X, y)], 1)
-    return {
-        "C": C,
-        "seconds": seconds,
-        "data MB": X.nbytes / 2**20,
-        "extra MB": _megabytes("VmHWM") - before,
-    }
-
-
 def memory(settings: Settings) -> Iterator[Row]:
     """Peak memory beyond the data for a fit on up to 200,000 rows, in a new process (Linux)."""
     for name in settings.names(["covtype"]):
         X, _, y, _ = Case(name, MinMaxScaler, rows=250_000).split(settings)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-            yield {"set": name, "rows": len(y), **pool.submit(_measure_fit, X, y, 1.0).result()}
+        seconds, extra, _ = peak_memory(swarmsvm.SVC(), X, y)
+        yield {
+            "set": name,
+            "rows": len(y),
+            "seconds": seconds,
+            "data MB": X.nbytes / 2**20,
+            "extra MB": extra,
+        }
 
 
 SUITES = {"svm": fit_and_predict, "one-row": one_row, "kernel-pass": kernel_pass, "memory": memory}

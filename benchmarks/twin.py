@@ -1,19 +1,17 @@
 """The twin SVMs against NumPy with OSQP, against LinearSVC, and against published scores."""
 
-import resource
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from joblib.externals.loky import ProcessPoolExecutor
 from sklearn.model_selection import StratifiedKFold, train_test_split
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVC
 
 import swarmsvm
-from benchmarks.harness import Row, Settings, race, timed
+from benchmarks.harness import Row, Settings, peak_memory, race, timed
 from benchmarks.twin_peer import PeerTwin
 from swarmsvm import ProjectionTwinSVC, SwarmSearchCV, TwinSVC
 
@@ -64,11 +62,6 @@ def fit(settings: Settings) -> Iterator[Row]:
         yield row
 
 
-def _reduced_fit(X: Any, y: Any) -> tuple[float, Any, float]:
-    seconds, model = timed(TwinSVC().fit, X, y)
-    return seconds, model, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
 def large(settings: Settings) -> Iterator[Row]:
     """A linear fit on all rows against LinearSVC; an RBF fit on 100,000 in a process of its own."""
     for name, raw, y in binary_sets(settings, ("covtype",)):
@@ -81,12 +74,11 @@ def large(settings: Settings) -> Iterator[Row]:
         rows, new, labels, new_labels = train_test_split(
             X[:120_000], y[:120_000], test_size=1 / 6, random_state=0
         )
-        with ProcessPoolExecutor(1) as process:
-            seconds, model, megabytes = process.submit(_reduced_fit, rows, labels).result()
+        seconds, megabytes, model = peak_memory(TwinSVC(), rows, labels)
         yield row | {
             "rbf seconds": seconds,
             "rbf %": 100 * model.score(new, new_labels),
-            "rbf peak MB": megabytes,
+            "rbf extra MB": megabytes,
         }
 
 

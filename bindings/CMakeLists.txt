@@ -1,7 +1,7 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 
-pybind11_add_module(_core NO_EXTRAS module.cpp models.cpp naive_bayes.cpp search.cpp twin.cpp)
+pybind11_add_module(_core NO_EXTRAS module.cpp falk.cpp models.cpp naive_bayes.cpp search.cpp twin.cpp)
 swarmsvm_configure(_core)
 target_link_libraries(_core PRIVATE swarmsvm::swarmsvm)
 # The bindings run no loops, and build in half the time this way.

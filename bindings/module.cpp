@@ -24,5 +24,6 @@ PYBIND11_MODULE(_core, module) {
   swarmsvm::bindings::bind_models(module);
   swarmsvm::bindings::bind_naive_bayes(module);
   swarmsvm::bindings::bind_twin(module);
+  swarmsvm::bindings::bind_falk(module);
   swarmsvm::bindings::bind_search(module);
 }

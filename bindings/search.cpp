@@ -209,6 +209,22 @@ void bind_settings(py::module_& module) {
   py::class_<TwinAxis>(module, "TwinAxis").def(py::init<TwinParameter, std::vector<TwinOptions>>());
   py::class_<TwinSearch>(module, "TwinSearch")
       .def(py::init<TwinOptions, std::vector<TwinAxis>, Metric, Index, double>());
+  py::native_enum<FalkParameter>(module, "FalkParameter", "enum.Enum")
+      .value("C", FalkParameter::c)
+      .value("nu", FalkParameter::nu)
+      .value("gamma", FalkParameter::gamma)
+      .value("gamma_quantile", FalkParameter::gamma_quantile)
+      .value("balance", FalkParameter::balance)
+      .value("n_neighbors", FalkParameter::neighbors)
+      .value("route", FalkParameter::route)
+      .value("kernel", FalkParameter::kernel)
+      .value("degree", FalkParameter::degree)
+      .value("coef0", FalkParameter::coef0)
+      .value("all", FalkParameter::all)
+      .finalize();
+  py::class_<FalkAxis>(module, "FalkAxis").def(py::init<FalkParameter, std::vector<FalkOptions>>());
+  py::class_<FalkSearch>(module, "FalkSearch")
+      .def(py::init<FalkOptions, std::vector<FalkAxis>, Metric, Index, double>());
   py::class_<NaiveBayesSearch>(module, "NaiveBayesSearch")
       .def(py::init<NaiveBayesOptions, Metric, Index>());
   py::class_<OwnedData>(module, "SearchData").def(py::init(&own_data));
@@ -254,6 +270,7 @@ void bind_search(py::module_& module) {
   };
   def_native("search_svm", &search_svm);
   def_native("search_twin", &search_twin);
+  def_native("search_falk", &search_falk);
   def_native("search_naive_bayes", &search_naive_bayes);
   module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned,
                                const SearchOptions& options, int threads) {

@@ -43,6 +43,8 @@ def run(code, **environment):
     "call",
     [
         "SVC(C=1e4, gamma=3).fit(*noise(400_000))",
+        "swarmsvm.TwinSVC(n_basis=6000, gamma=30).fit(*noise(40_000))",
+        "swarmsvm.FalkSVC(C=1e4, n_neighbors=20_000).fit(*noise(400_000))",
         "SwarmSearchCV(SVC(), max_evals=10**6, patience=None).fit(*noise(20_000))",
     ],
 )

@@ -11,7 +11,21 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
-from swarmsvm import SVC, SVR, NuSVC, NuSVR, OneClassSVM, SwarmSearchCV, TableEncoder, WeightedNB
+from swarmsvm import (
+    SVC,
+    SVR,
+    FalkSVC,
+    FalkSVCCV,
+    NuSVC,
+    NuSVR,
+    OneClassSVM,
+    ProjectionTwinSVC,
+    SwarmSearchCV,
+    TableEncoder,
+    TwinSVC,
+    WeightedNB,
+    papers,
+)
 from swarmsvm.optimize import Bat, Integer, Real, TabooBat
 
 
@@ -37,6 +51,20 @@ def fitted_models():
         (NuSVR(kernel="sigmoid", gamma=0.1), X, X[:, 0]),
         (OneClassSVM(), X, None),
         (search, table, y),
+        (TwinSVC(geometric=True), sparse.csr_array(X), y),
+        (ProjectionTwinSVC(kernel="linear", n_directions=2), X, y),
+        (FalkSVC(n_neighbors=12, probability=True), X, y),
+        (FalkSVCCV(n_neighbors=12, route="center"), sparse.csr_array(X), y),
+        (
+            papers.lftwsvm().set_params(
+                selector__estimator=TwinSVC(kernel="linear"),
+                classifier__cv=2,
+                classifier__optimizer="qpso",
+                classifier__max_evals=4,
+            ),
+            X,
+            y,
+        ),
         (WeightedNB(optimizer=TabooBat(), max_evals=40, random_state=0), table, y),
     ]
     return [(model.fit(rows, targets), rows) for model, rows, targets in cases]

@@ -3,6 +3,7 @@
 from swarmsvm import optimize, papers
 from swarmsvm._core import available_threads, set_vector_level, vector_level, vector_levels
 from swarmsvm._encoder import TableEncoder
+from swarmsvm._falk import FalkSVC, FalkSVCCV
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._selector import WeightShareSelector
 from swarmsvm._twin import ProjectionTwinSVC, TwinSVC
@@ -15,6 +16,8 @@ __all__ = [
     "SVC",
     "SVR",
     "ColumnSelector",
+    "FalkSVC",
+    "FalkSVCCV",
     "NuSVC",
     "NuSVR",
     "OneClassSVM",

@@ -42,7 +42,7 @@ class CoreClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the class with the largest `decision_function`."""
+        """Return the class of each row."""
         positions = self._apply("predict", X)
         labels: NDArray[Any] = self._labels[positions]
         return labels

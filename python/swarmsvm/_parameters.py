@@ -55,3 +55,19 @@ def quick_seed(random_state: Any) -> int:
     if isinstance(random_state, Integral):
         return _checks.integer("random_state", random_state, 0, 2**32 - 1)
     return _checks.seed(random_state)
+
+
+def metric(scoring: Any, classes: NDArray[Any] | None) -> tuple[_core.Metric, int] | None:
+    """Return the metric and its positive class, if the core has it."""
+    name = ("r2" if classes is None else "accuracy") if scoring is None else scoring
+    if not isinstance(name, str) or name not in _core.Metric.__members__:
+        return None
+    if (_core.Metric[name].value >= _core.Metric.r2.value) != (classes is None):
+        return None
+    labels = [] if classes is None else classes.tolist()
+    if name == "f1" and len(labels) == 2 and 1 not in labels:
+        raise ValueError(
+            f"scoring='f1' takes the label 1 as positive, but the classes are {labels}. Use "
+            "'f1_macro', or make_scorer(f1_score, pos_label=...)."
+        )
+    return _core.Metric[name], labels.index(1) if name == "f1" and 1 in labels else 0

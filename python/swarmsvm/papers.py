@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from swarmsvm import _checks
+from swarmsvm._falk import FalkSVC
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._selector import WeightShareSelector
 from swarmsvm._twin import ProjectionTwinSVC, TwinSVC
@@ -20,7 +21,7 @@ from swarmsvm.search import SwarmSearchCV
 from swarmsvm.search._space import GammaRange
 from swarmsvm.svm import SVC
 
-__all__ = ["afsa_ptsvm", "ba_svm", "lftwsvm", "nb_iba", "pso_ptsvm", "pso_svm"]
+__all__ = ["afsa_ptsvm", "ba_svm", "lftwsvm", "nb_iba", "pso_ptsvm", "pso_svm", "wfalk_svm"]
 
 _POPULATION = 20
 #: The original twin SVMs have a ridge only to keep their matrices invertible.
@@ -167,6 +168,26 @@ def lftwsvm(*, as_printed: bool = False, random_state: Any = None) -> Pipeline:
         return _twin_search(model, powers, None, as_printed, random_state, optimizer="grid")
 
     return Pipeline([("selector", WeightShareSelector(search())), ("classifier", search())])
+
+
+def wfalk_svm(*, as_printed: bool = False, random_state: Any = None) -> SwarmSearchCV:
+    """WFalk-SVM: local SVMs whose class weighting is tuned for balanced accuracy.
+
+    Parameters
+    ----------
+    as_printed : bool
+        Use the paper's nu form, with nu = 0.5, and tune for plain accuracy.
+    random_state : int, RandomState or None
+    """
+    return SwarmSearchCV(
+        make_pipeline(
+            MinMaxScaler(), FalkSVC(nu=0.5 if _checks.flag("as_printed", as_printed) else None)
+        ),
+        {"falksvc__balance": [0.5, 0.0, 0.25, 0.75, 1.0]},
+        optimizer="grid",
+        scoring="accuracy" if as_printed else "balanced_accuracy",
+        random_state=random_state,
+    )
 
 
 def nb_iba(*, as_printed: bool = False, random_state: Any = None) -> WeightedNB:

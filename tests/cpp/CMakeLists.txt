@@ -6,7 +6,7 @@ swarmsvm_compute_level(wide -DSWARMSVM_VECTOR_BYTES=64 -Wno-psabi)
 
 add_executable(swarmsvm_tests compute_test.cpp naive_bayes_test.cpp optimize_test.cpp
                               search_test.cpp svm_test.cpp
-                              twin_test.cpp linalg_test.cpp $<TARGET_OBJECTS:swarmsvm_wide>)
+                              twin_test.cpp neighbors_test.cpp linalg_test.cpp $<TARGET_OBJECTS:swarmsvm_wide>)
 swarmsvm_configure(swarmsvm_tests)
 target_include_directories(swarmsvm_tests PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
 target_link_libraries(swarmsvm_tests PRIVATE swarmsvm::swarmsvm GTest::gtest_main)

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "swarmsvm/execution.hpp"
+#include "swarmsvm/falk.hpp"
 #include "swarmsvm/matrix.hpp"
 #include "swarmsvm/metric.hpp"
 #include "swarmsvm/naive_bayes.hpp"
@@ -199,6 +200,43 @@ struct TwinSearch {
 
 /// A factorisation serves every C. A grid solves each half once for each value of its own C.
 [[nodiscard]] SearchResult search_twin(const SearchData& data, const TwinSearch& model,
+                                       const SearchOptions& options,
+                                       const Execution& execution = {});
+
+enum class FalkParameter : std::uint8_t {
+  c,
+  nu,
+  gamma,
+  gamma_quantile,
+  balance,
+  neighbors,
+  route,
+  kernel,
+  degree,
+  coef0,
+  /// Every option at once.
+  all,
+};
+
+/// As SvmAxis.
+struct FalkAxis {
+  FalkParameter parameter;
+  std::vector<FalkOptions> choices{};
+};
+
+/// As SvmSearch.
+struct FalkSearch {
+  FalkOptions base{};
+  std::vector<FalkAxis> axes;
+  Metric metric = Metric::accuracy;
+  Index positive_class = 1;
+  double memory_megabytes = 2048;
+
+  [[nodiscard]] FalkOptions options_at(std::span<const double> values) const;
+};
+
+/// Candidates share their neighbourhoods, and fit only the models that a test row goes to.
+[[nodiscard]] SearchResult search_falk(const SearchData& data, const FalkSearch& model,
                                        const SearchOptions& options,
                                        const Execution& execution = {});
 

@@ -26,6 +26,21 @@ template <class Range>
   return sum;
 }
 
+/// Between two rows of the same width, either of which may be sparse.
+[[nodiscard]] inline double squared_distance(DataView::Row a, DataView::Row b) {
+  if (a.indices == nullptr && b.indices == nullptr && a.values.size() == b.values.size()) {
+    return (as_array(a.values) - as_array(b.values)).square().sum();
+  }
+  double sum = 0;
+  for (std::size_t i = 0, j = 0; i < a.values.size() || j < b.values.size();) {
+    const bool has_a = j == b.values.size() || (i < a.values.size() && a.column(i) <= b.column(j));
+    const bool has_b = i == a.values.size() || (j < b.values.size() && b.column(j) <= a.column(i));
+    const double difference = (has_a ? a.values[i++] : 0) - (has_b ? b.values[j++] : 0);
+    sum += difference * difference;
+  }
+  return sum;
+}
+
 /// Writes a row with its zeros.
 inline void write_dense(DataView::Row row, std::span<double> out) {
   if (row.values.size() == out.size()) {

@@ -1,5 +1,6 @@
 // The fields that each kind of object stores. Their names and meanings are part of the format.
 #include "io/archive.hpp"
+#include "swarmsvm/falk.hpp"
 #include "swarmsvm/naive_bayes.hpp"
 #include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
@@ -7,6 +8,8 @@
 
 namespace swarmsvm {
 namespace {
+
+constexpr const char* kUneven = "its fields differ in length.";
 
 void visit_kernel(auto& kernel, auto field) {
   field("kernel", kernel.type);
@@ -75,6 +78,50 @@ void visit_twin(auto& s, auto field) {
   field("float32_error", s.float32_error);
 }
 
+void visit_falk(auto& s, auto field) {
+  visit_kernel(s.kernel, field);
+  field("features", s.features);
+  field("classes", s.classes);
+  visit_rows("points", s.points, field);
+  field("centers", s.centers);
+  field("center_points", s.center_points);
+  field("model_of_point", s.model_of_point);
+  field("has_probabilities", s.has_probabilities);
+  field("iterations", s.iterations);
+  field("termination", s.termination);
+}
+
+/// Calls list(name, a function from a model to that member) for each of its lists.
+void visit_local_lists(auto list) {
+  list("classes", [](auto& m) -> auto& { return m.classes; });
+  list("support", [](auto& m) -> auto& { return m.support; });
+  list("coefficients.values", [](auto& m) -> auto& { return m.coefficients.values; });
+  list("coefficients.row_starts", [](auto& m) -> auto& { return m.coefficients.row_starts; });
+  list("coefficients.indices", [](auto& m) -> auto& { return m.coefficients.indices; });
+  list("intercepts", [](auto& m) -> auto& { return m.intercepts; });
+  list("sigmoid_slopes", [](auto& m) -> auto& { return m.sigmoid_slopes; });
+  list("sigmoid_offsets", [](auto& m) -> auto& { return m.sigmoid_offsets; });
+}
+
+/// A field with one member of each item.
+template <class Item, class T>
+void write_members(Archive& archive, const std::string& name, const std::vector<Item>& items,
+                   T Item::* member) {
+  std::vector<T> values;
+  values.reserve(items.size());
+  for (const Item& item : items) values.push_back(item.*member);
+  archive.write(name, values);
+}
+
+template <class Item, class T>
+void read_members(const Archive& archive, const std::string& name, std::vector<Item>& items,
+                  T Item::* member) {
+  std::vector<T> values;
+  archive.read(name, values);
+  require(values.size() == items.size(), Archive::kDamaged, kUneven);
+  for (std::size_t i = 0; i < items.size(); ++i) items[i].*member = values[i];
+}
+
 void visit_bayes(auto& counts, auto& smoothing, auto& weights, auto field) {
   field("features", counts.features);
   field("class_totals", counts.class_totals);
@@ -132,6 +179,49 @@ TwinModel TwinModel::from_bytes(std::string_view bytes) {
   return TwinModel(std::move(solution));
 }
 
+std::string FalkModel::to_bytes() const {
+  Archive archive("falk");
+  const std::vector<LocalSvm>& models = solution().models;
+  visit_falk(solution(), writer(archive));
+  write_members(archive, "models.rows", models, &LocalSvm::rows);
+  write_members(archive, "models.gamma", models, &LocalSvm::gamma);
+  visit_local_lists([&](const std::string& name, auto list_of) {
+    std::remove_cvref_t<decltype(list_of(models[0]))> all;
+    std::vector<std::size_t> sizes;
+    for (const LocalSvm& model : models) {
+      all.insert(all.end(), list_of(model).begin(), list_of(model).end());
+      sizes.push_back(list_of(model).size());
+    }
+    archive.write("models." + name, all);
+    archive.write("models." + name + ".sizes", sizes);
+  });
+  return archive.to_bytes();
+}
+
+FalkModel FalkModel::from_bytes(std::string_view bytes) {
+  const Archive archive = Archive::parse(bytes, "falk");
+  FalkSolution solution;
+  visit_falk(solution, reader(archive));
+  check_names(solution.kernel, solution.termination);
+  std::vector<LocalSvm>& models = solution.models;
+  models.resize(solution.centers.size());
+  read_members(archive, "models.rows", models, &LocalSvm::rows);
+  read_members(archive, "models.gamma", models, &LocalSvm::gamma);
+  visit_local_lists([&](const std::string& name, auto list_of) {
+    std::remove_cvref_t<decltype(list_of(models[0]))> all;
+    std::vector<std::size_t> sizes;
+    archive.read("models." + name, all);
+    archive.read("models." + name + ".sizes", sizes);
+    require(sizes.size() == models.size(), Archive::kDamaged, kUneven);
+    std::span rest(all);
+    for (std::size_t m = 0; m < models.size(); rest = rest.subspan(sizes[m++])) {
+      require(sizes[m] <= rest.size(), Archive::kDamaged, kUneven);
+      list_of(models[m]).assign(rest.data(), rest.data() + sizes[m]);
+    }
+  });
+  return FalkModel(std::move(solution));
+}
+
 std::string NaiveBayesModel::to_bytes() const {
   Archive archive("naive_bayes");
   visit_bayes(counts(), smoothing(), weights(), writer(archive));
@@ -150,12 +240,8 @@ NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
 std::string Preprocessor::to_bytes() const {
   Archive archive("preprocessor");
   archive.write("inputs", inputs_);
-  visit_output_members([&]<class T>(const char* name, T OutputColumn::* member) {
-    std::vector<T> values;
-    values.reserve(outputs_.size());
-    for (const OutputColumn& output : outputs_) values.push_back(output.*member);
-    archive.write(name, values);
-  });
+  visit_output_members(
+      [&](const char* name, auto member) { write_members(archive, name, outputs_, member); });
   return archive.to_bytes();
 }
 
@@ -166,12 +252,8 @@ Preprocessor Preprocessor::from_bytes(std::string_view bytes) {
   archive.read("inputs", inputs);
   archive.read("source", sources);
   std::vector<OutputColumn> outputs(sources.size());
-  visit_output_members([&]<class T>(const char* name, T OutputColumn::* member) {
-    std::vector<T> values;
-    archive.read(name, values);
-    require(values.size() == outputs.size(), Archive::kDamaged, "its fields differ in length.");
-    for (std::size_t o = 0; o < outputs.size(); ++o) outputs[o].*member = values[o];
-  });
+  visit_output_members(
+      [&](const char* name, auto member) { read_members(archive, name, outputs, member); });
   return {inputs, std::move(outputs)};
 }
 

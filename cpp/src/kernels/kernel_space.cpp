@@ -103,6 +103,19 @@ void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
           ". Scale the features, for example with StandardScaler, or lower gamma or degree.");
 }
 
+void KernelSpace::assign_distances(const DataView& x) {
+  // Any unit will do that keeps the points near length 1.
+  constexpr std::size_t samples = 64;
+  double mean_square = 0;
+  for (std::size_t s = 0; s < samples; ++s) {
+    const DataView::Row other = x.row((s * x.rows() / samples + x.rows() / 2) % x.rows());
+    mean_square += squared_distance(x.row(s * x.rows() / samples), other) / samples;
+  }
+  require(std::isfinite(mean_square), "The distances between rows overflow. Scale the features.");
+  assign(x, {KernelType::rbf, GammaRule::given, mean_square > 1e-300 ? 1 / mean_square : 1});
+  formula_.formula = Formula::squared_distance;
+}
+
 KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> constants) {
   const DataView::Row row = x_.row(i);
   if (!layout_.has_sparse_part()) {

@@ -32,6 +32,9 @@ class KernelSpace {
   /// Keeps a view of `x`. Throws std::invalid_argument if kernel values would overflow.
   void assign(const DataView& x, const Kernel& kernel);
 
+  /// The same for squared distances, which come out times the square of the layout's factor.
+  void assign_distances(const DataView& x);
+
   [[nodiscard]] const DataView& data() const { return x_; }
   [[nodiscard]] std::size_t size() const { return x_.rows(); }
   [[nodiscard]] const Layout& layout() const { return layout_; }

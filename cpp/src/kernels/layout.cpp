@@ -233,31 +233,39 @@ void Points<Real>::append(const Layout& layout, DataView::Row row, Real* dense) 
 }
 
 template <class Real>
+void Points<Real>::add_row(const Layout& layout, const DataView& x, std::size_t row,
+                           std::size_t point) {
+  DataView::Row values = x.row(row);
+  if (x.is_sparse() && (!layout.has_sparse_part() || layout.centers_sparse_features)) {
+    scratch_.resize(x.columns());
+    write_dense(values, scratch_);
+    values = {nullptr, scratch_};
+  }
+  const std::span dense(dense_.data() + point * width_, width_);
+  if (layout.has_sparse_part()) {
+    append(layout, values, dense.data());
+  } else {
+    as_array(dense) =
+        ((as_array(values.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
+  }
+  if (!layout.expands_distances) return;
+  squares_.resize(point + 1);
+  const auto square = [](double value) { return value * value; };
+  squares_[point] = static_cast<Real>(std::transform_reduce(
+      dense.begin(), dense.end(), double{squares_[point]}, std::plus{}, square));
+}
+
+template <class Real>
 void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t first,
                           std::size_t count) {
   reset(layout, count);
-  const bool expands =
-      x.is_sparse() && (!layout.has_sparse_part() || layout.centers_sparse_features);
-  for (std::size_t i = 0; i < count; ++i) {
-    DataView::Row row = x.row(first + i);
-    if (expands) {
-      scratch_.resize(x.columns());
-      write_dense(row, scratch_);
-      row = {nullptr, scratch_};
-    }
-    const std::span dense(dense_.data() + i * width_, width_);
-    if (layout.has_sparse_part()) {
-      append(layout, row, dense.data());
-    } else {
-      as_array(dense) =
-          ((as_array(row.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
-    }
-    if (!layout.expands_distances) continue;
-    squares_.resize(i + 1);
-    const auto square = [](double value) { return value * value; };
-    squares_[i] = static_cast<Real>(std::transform_reduce(
-        dense.begin(), dense.end(), double{squares_[i]}, std::plus{}, square));
-  }
+  for (std::size_t i = 0; i < count; ++i) add_row(layout, x, first + i, i);
+}
+
+template <class Real>
+void Points<Real>::assign(const Layout& layout, const DataView& x, std::span<const Index> rows) {
+  reset(layout, rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) add_row(layout, x, rows[i], i);
 }
 
 template <class Real>

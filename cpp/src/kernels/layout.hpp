@@ -64,6 +64,8 @@ class Points {
  public:
   void assign(const Layout& layout, const DataView& x, std::size_t first, std::size_t count);
 
+  void assign(const Layout& layout, const DataView& x, std::span<const Index> rows);
+
   /// Becomes one point: a weighted sum of other points, added up in float64.
   void assign_sum(const Layout& layout, const Points& others, std::span<const Index> points,
                   std::span<const double> weights);
@@ -74,6 +76,11 @@ class Points {
 
   /// The squared length of the part whose distances come from dot products.
   [[nodiscard]] Real square(std::size_t i) const { return squares_[i]; }
+
+  /// How many values the point lists.
+  [[nodiscard]] std::size_t terms(std::size_t i) const {
+    return rare_.starts.size() > 1 ? frequent(i).size + rare(i).size : 0;
+  }
 
   /// Whether the layout is binary, and every point fits compute's binary_dots.
   [[nodiscard]] bool is_binary() const { return is_binary_; }
@@ -90,6 +97,7 @@ class Points {
   };
 
   void reset(const Layout& layout, std::size_t count);
+  void add_row(const Layout& layout, const DataView& x, std::size_t row, std::size_t point);
   void add_sparse(const Layout& layout, std::size_t slot, Real value);
   void end_point(const Layout& layout, double unused_square);
   void append(const Layout& layout, DataView::Row row, Real* dense);

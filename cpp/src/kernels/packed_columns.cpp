@@ -108,6 +108,26 @@ void PackedColumns<Real>::add_rare_products(compute::SparseRow<Real> source, std
   }
 }
 
+/// For a query that has other values than 0 and 1 where the columns have only those.
+template <class Real>
+void PackedColumns<Real>::fill_dots_with_bytes(compute::SparseRow<Real> source, std::size_t first,
+                                               std::size_t columns, Real* out) const {
+  using compute::kBinaryWords;
+  using compute::kPadding;
+  const std::size_t panel = space_->layout().frequent * kBinaryWords;
+  std::fill_n(out, compute::padded(columns), Real{0});
+  for (std::size_t c = 0; c < columns; ++c) {
+    const std::uint32_t* const lane =
+        binary_.data() + (first + c) / kPadding * panel + c % kBinaryWords;
+    for (std::size_t k = 0; k < source.size; ++k) {
+      const auto bit =
+          lane[source.features[k] * kBinaryWords] >> (c % kPadding / kBinaryWords * 8) & 1;
+      out[c] += source.values[k] * static_cast<Real>(bit);
+    }
+    out[c] *= static_cast<Real>(space_->layout().frequent_weight());
+  }
+}
+
 template <class Real>
 void PackedColumns<Real>::fill_sparse_dots(const Points<Real>& sources, std::span<const Index> rows,
                                            std::size_t first, std::size_t columns,
@@ -117,6 +137,11 @@ void PackedColumns<Real>::fill_sparse_dots(const Points<Real>& sources, std::spa
   const auto weight = static_cast<Real>(space_->layout().frequent_weight());
   std::array<compute::SparseRow<Real>, kMaxRows> listed;  // NOLINT(*-member-init): written first
   std::ranges::transform(rows, listed.begin(), [&](Index i) { return sources.frequent(i); });
+  if (is_binary_ && !sources.is_binary()) {
+    for (std::size_t r = 0; r < rows.size(); ++r)
+      fill_dots_with_bytes(listed[r], first, columns, out[r]);
+    return;
+  }
   if (is_binary_) {
     const std::uint32_t* const panels =
         binary_.data() + first / compute::kPadding * features * compute::kBinaryWords;
@@ -153,7 +178,9 @@ void PackedColumns<Real>::fill(const Points<Real>& sources, std::span<const Inde
     panels.features = 0;
     has_dots = true;
   }
-  if (has_dots && space_->formula().formula == compute::Formula::gaussian) {
+  const compute::Formula formula = space_->formula().formula;
+  if (has_dots &&
+      (formula == compute::Formula::gaussian || formula == compute::Formula::squared_distance)) {
     for (std::size_t r = 0; r < rows.size(); ++r) {
       routines.dots_to_distances(sources.square(rows[r]), &squares_[first], columns, out[r]);
     }

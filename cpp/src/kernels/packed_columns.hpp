@@ -22,11 +22,6 @@ class PackedColumns {
   /// How many columns to fill at a time, so that they stay in the CPU's cache.
   [[nodiscard]] static std::size_t good_width(const KernelSpace& space);
 
-  /// Binary columns take only binary sources, as the points of their space then are.
-  [[nodiscard]] bool takes(const Points<Real>& sources) const {
-    return !is_binary_ || sources.is_binary();
-  }
-
   /// out[r][c] = k(point rows[r] of `sources`, column first + c). `first` is a multiple of the
   /// padding.
   void fill(const Points<Real>& sources, std::span<const Index> rows, std::size_t first,
@@ -43,6 +38,8 @@ class PackedColumns {
   void pack_rare(const Points<Real>& points, std::span<const Index> chosen);
   void fill_sparse_dots(const Points<Real>& sources, std::span<const Index> rows, std::size_t first,
                         std::size_t columns, Real* const* out) const;
+  void fill_dots_with_bytes(compute::SparseRow<Real> source, std::size_t first, std::size_t columns,
+                            Real* out) const;
   void add_rare_products(compute::SparseRow<Real> source, std::size_t first, std::size_t columns,
                          Real* out) const;
 

@@ -44,7 +44,7 @@ class Expansion::Batch {
       return {first, count, sums, stride};
     }
     queries_.assign(e.space_.layout(), x, first, count);
-    if (count <= kFewQueries && e.as_columns<Real>().takes(queries_)) {
+    if (count <= kFewQueries && (queries_.is_binary() || !e.space_.layout().is_binary)) {
       sum_few(e, count, sums, stride, run);
     } else {
       sum_many(e, count, sums, stride, run);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "data/validation.hpp"
 #include "models/voting.hpp"
@@ -22,12 +23,39 @@ struct Shared {
   const KernelRows<float>* whole = nullptr;
 };
 
+/// Whether computing the whole kernel matrix once is quicker than each pair computing its own rows.
+bool is_worth_sharing(const KernelSpace& space, std::size_t rows, std::span<const double> sizes) {
+  // A pair touches about this many rows, and computes them one by one at a fraction of the speed.
+  constexpr double touched = 250;
+  constexpr double slowdown = 3;
+  constexpr double least_cost = 40;
+  double separately = 0;
+  for (const double size : sizes) separately += size * std::min(size, touched) * slowdown;
+  return sizes.size() > 1 && space.cost() > least_cost && space.fits_float32() &&
+         separately > static_cast<double>(rows * rows);
+}
+
+/// Just below the largest nu that these classes can have.
+double feasible_nu(const TrainingSet& set, std::span<const Index> first,
+                   std::span<const Index> second) {
+  const auto weight = [&](std::span<const Index> rows) {
+    return std::transform_reduce(rows.begin(), rows.end(), 0.0, std::plus{},
+                                 [&](Index i) { return set.costs[i]; });
+  };
+  return 0.99 * 2 * std::min(weight(first), weight(second)) / (weight(first) + weight(second));
+}
+
+}  // namespace
+
 /// One thread's workspace.
-class MachineFitter {
+class MachineTrainer::Fitter {
  public:
   MachineFit fit(const Shared& shared, std::span<const Index> positives,
                  std::span<const Index> negatives, double cache_bytes, Run& run) {
-    const auto& [space, set, options, whole] = shared;
+    const auto& [space, set, given, whole] = shared;
+    SvmOptions options = given;
+    if (options.nu && set.lowers_nu)
+      options.nu = std::min(*options.nu, feasible_nu(set, positives, negatives));
     list_multipliers(set.task, options, positives, negatives, points_);
     const bool calibrates = options.probability && set.task == SvmTask::classification;
     kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), cache_bytes),
@@ -86,42 +114,31 @@ class MachineFitter {
   Formulation formulation_;
 };
 
-/// Whether computing the whole kernel matrix once is quicker than each pair computing its own rows.
-bool is_worth_sharing(const KernelSpace& space, std::size_t rows, std::span<const double> sizes) {
-  // A pair touches about this many rows, and computes them one by one at a fraction of the speed.
-  constexpr double touched = 250;
-  constexpr double slowdown = 3;
-  constexpr double least_cost = 40;
-  double separately = 0;
-  for (const double size : sizes) separately += size * std::min(size, touched) * slowdown;
-  return sizes.size() > 1 && space.cost() > least_cost && space.fits_float32() &&
-         separately > static_cast<double>(rows * rows);
-}
+MachineTrainer::MachineTrainer() = default;
+MachineTrainer::~MachineTrainer() = default;
 
-}  // namespace
-
-std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet& set,
-                                     const SvmOptions& options, Run& run) {
+std::vector<MachineFit> MachineTrainer::fit(const KernelSpace& space, const TrainingSet& set,
+                                            const SvmOptions& options, Run& run) {
   Shared shared{space, set, options};
   double cache_bytes = std::min(options.cache_megabytes * kMegabyte, usable_memory_bytes() / 2);
   const auto& rows = set.rows_of_class;
-  if (rows.size() == 1) return {MachineFitter().fit(shared, rows[0], {}, cache_bytes, run)};
+  fitters_.resize(run.threads());
+  if (rows.size() == 1) return {fitters_[0].fit(shared, rows[0], {}, cache_bytes, run)};
 
   const auto pairs = class_pairs(rows.size());
   std::vector<double> sizes;
   sizes.reserve(pairs.size());
   for (const auto [a, b] : pairs)
     sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
-  KernelRows<float> whole;
   // By class, so that a pair reads two runs of each row.
   std::vector<Index> all;
   for (const auto& list : rows) all.insert(all.end(), list.begin(), list.end());
   const auto whole_bytes =
       static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
   if (whole_bytes <= cache_bytes && is_worth_sharing(space, all.size(), sizes)) {
-    whole.assign(space, all, all, whole_bytes);
-    whole.compute_all(run);
-    shared.whole = &whole;
+    whole_.assign(space, all, all, whole_bytes);
+    whole_.compute_all(run);
+    shared.whole = &whole_;
     cache_bytes -= whole_bytes;
   }
 
@@ -129,13 +146,12 @@ std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet
   std::vector<Index> order = all_indices(pairs.size());
   std::ranges::stable_sort(order, std::greater{}, [&](Index p) { return sizes[p]; });
   std::vector<MachineFit> fits(pairs.size());
-  std::vector<MachineFitter> fitters(std::min(run.threads(), pairs.size()));
   const auto fit = [&](Index p, std::size_t worker, double bytes) {
-    fits[p] = fitters[worker].fit(shared, rows[pairs[p].first], rows[pairs[p].second], bytes, run);
+    fits[p] = fitters_[worker].fit(shared, rows[pairs[p].first], rows[pairs[p].second], bytes, run);
   };
   double work_left = 0;
   for (const double size : sizes) work_left += size * size;
-  const double share = cache_bytes / static_cast<double>(fitters.size());
+  const double share = cache_bytes / static_cast<double>(std::min(run.threads(), pairs.size()));
   std::span<const Index> rest = order;
   for (; !rest.empty(); rest = rest.subspan(1)) {
     const double size = sizes[rest[0]];

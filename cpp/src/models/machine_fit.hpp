@@ -17,6 +17,8 @@ struct TrainingSet {
   /// By row: its weight times its class's.
   std::vector<double> costs;
   std::span<const double> targets{};
+  /// Lowers nu for a pair of classes that cannot have it, and does not refuse it.
+  bool lowers_nu = false;
 };
 
 struct MachineFit {
@@ -28,8 +30,23 @@ struct MachineFit {
   double float32_error = 0;
 };
 
-/// One for each pair of classes, or one in all.
-[[nodiscard]] std::vector<MachineFit> fit_machines(const KernelSpace& space, const TrainingSet& set,
-                                                   const SvmOptions& options, Run& run);
+/// Keeps its memory from one model to the next. Nothing in it carries over into the next result.
+class MachineTrainer {
+ public:
+  MachineTrainer();
+  MachineTrainer(const MachineTrainer&) = delete;
+  MachineTrainer& operator=(const MachineTrainer&) = delete;
+  ~MachineTrainer();
+
+  /// One for each pair of classes, or one in all.
+  [[nodiscard]] std::vector<MachineFit> fit(const KernelSpace& space, const TrainingSet& set,
+                                            const SvmOptions& options, Run& run);
+
+ private:
+  class Fitter;
+
+  std::vector<Fitter> fitters_;  ///< By thread.
+  KernelRows<float> whole_;
+};
 
 }  // namespace swarmsvm

@@ -86,9 +86,10 @@ std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set,
   space.assign(x, keeps_origin ? kPlainDot : kernel);
   // Calibration must leave out rows, not groups of equal ones: without a whole group, the same
   // point in another class would win there.
-  if (space.is_precomputed() || options.probability) return fit_machines(space, set, options, run);
+  if (space.is_precomputed() || options.probability)
+    return MachineTrainer().fit(space, set, options, run);
   const MergedRows merged(x, set);
-  std::vector<MachineFit> fits = fit_machines(space, merged.set(), options, run);
+  std::vector<MachineFit> fits = MachineTrainer().fit(space, merged.set(), options, run);
   for (MachineFit& fit : fits) merged.spread(fit);
   if (is_linear && !keeps_origin) uncenter(x, space.layout().center, fits);
   return fits;

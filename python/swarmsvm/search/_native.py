@@ -14,8 +14,9 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 from sklearn.utils import check_array
 from sklearn.utils.metadata_routing import process_routing
 
-from swarmsvm import _checks, _core, _tables
+from swarmsvm import _checks, _core, _parameters, _tables
 from swarmsvm._encoder import TableEncoder
+from swarmsvm._falk import FalkSVC, falk_options
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._twin import ProjectionTwinSVC, TwinSVC, twin_options
 from swarmsvm.optimize._space import Categorical
@@ -46,6 +47,14 @@ class _Family:
 
 
 _FAMILIES = (
+    _Family(
+        (FalkSVC,),
+        falk_options,
+        _core.FalkParameter,
+        _core.FalkAxis,
+        _core.FalkSearch,
+        _core.search_falk,
+    ),
     _Family(
         (SVC, NuSVC, SVR, NuSVR),
         svm_options,
@@ -136,19 +145,9 @@ def _axes(
 
 
 def _metric(scoring: Any, classes: NDArray[Any] | None) -> tuple[_core.Metric, int]:
-    """Return the metric and its positive class."""
-    name = ("r2" if classes is None else "accuracy") if scoring is None else scoring
-    if not isinstance(name, str) or name not in _core.Metric.__members__:
+    if (found := _parameters.metric(scoring, classes)) is None:
         raise NotNativeError
-    if (_core.Metric[name].value >= _core.Metric.r2.value) != (classes is None):
-        raise NotNativeError
-    labels = [] if classes is None else classes.tolist()
-    if name == "f1" and len(labels) == 2 and 1 not in labels:
-        raise ValueError(
-            f"scoring='f1' takes the label 1 as positive, but the classes are {labels}. Use "
-            "'f1_macro', or make_scorer(f1_score, pos_label=...)."
-        )
-    return _core.Metric[name], labels.index(1) if name == "f1" and 1 in labels else 0
+    return found
 
 
 def _search_data(

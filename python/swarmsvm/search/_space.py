@@ -13,6 +13,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from swarmsvm import _checks
+from swarmsvm._falk import FalkSVC
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._twin import BaseTwin
 from swarmsvm.optimize._space import Categorical, Dimension, Real, as_dimension
@@ -105,12 +106,27 @@ def _twin_space(final: Any, scale: _DataScale) -> dict[str, Dimension]:
     return space | _gamma_space(final, scale, -5, 5)
 
 
+def _falk_space(final: Any, scale: _DataScale) -> dict[str, Dimension]:
+    # Few sizes, so that candidates share their neighbourhoods.
+    sizes = [size for size in (250, 500, 1000, 2000) if size == 250 or size / 2 < len(scale.y)]
+    space: dict[str, Dimension] = {"n_neighbors": Categorical(sizes), "balance": Real(0, 1)}
+    if final.nu is None:
+        space["C"] = Real(2.0**-2, 2.0**8, log=True)
+    else:
+        space["nu"] = Real(2.0**-5, 0.75, log=True)
+    if final.kernel == "rbf" and final.gamma == "local":
+        return space | {"gamma_quantile": Real(0.003, 1, log=True)}
+    return space | _gamma_space(final, scale, -5, 9)
+
+
 def _default_space(estimator: Any, scale: _DataScale) -> dict[str, Dimension]:
     prefix, final = steps_of(estimator)[-1]
     if isinstance(final, WeightedNB):
         return {}
     if isinstance(final, BaseTwin):
         space = _twin_space(final, scale)
+    elif isinstance(final, FalkSVC):
+        space = _falk_space(final, scale)
     elif isinstance(final, (SVC, NuSVC, SVR, NuSVR)):
         space = _svm_space(final, scale)
     else:

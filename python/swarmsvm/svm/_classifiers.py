@@ -16,7 +16,7 @@ from swarmsvm.svm._base import BaseSVM, Kernel
 from swarmsvm.svm._options import svm_options
 
 
-def _has_probability(svc: "BaseSVC") -> bool:
+def has_probability(svc: Any) -> bool:
     if not svc.probability:
         raise AttributeError("predict_proba is not available when probability=False")
     return True
@@ -71,7 +71,7 @@ class BaseSVC(ClassifierMixin, BaseSVM):
             )
         return self._model.class_scores(queries, threads).reshape(-1, classes)
 
-    @available_if(_has_probability)
+    @available_if(has_probability)
     def predict_proba(self, X: Any) -> Floats:
         """Return the probability of each class in `classes_`."""
         queries = self._queries(X)
@@ -83,7 +83,7 @@ class BaseSVC(ClassifierMixin, BaseSVM):
             -1, len(self.classes_)
         )
 
-    @available_if(_has_probability)
+    @available_if(has_probability)
     def predict_log_proba(self, X: Any) -> Floats:
         """Return the logarithm of `predict_proba`."""
         logarithms: Floats = np.log(self.predict_proba(X))

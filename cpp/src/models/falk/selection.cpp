@@ -1,0 +1,135 @@
+// select_falk: local model selection (FaLK-SVMl).
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "data/metrics.hpp"
+#include "data/validation.hpp"
+#include "models/falk/builder.hpp"
+#include "models/falk/local_answers.hpp"
+#include "runtime/checks.hpp"
+#include "runtime/random.hpp"
+
+namespace swarmsvm {
+namespace {
+
+/// The innermost quarter of a neighbourhood is scored, a fifth of it at a time.
+constexpr std::size_t kScoredPart = 4;
+constexpr std::size_t kFolds = 5;
+
+/// Neighbourhoods are drawn from this many times as many.
+constexpr std::size_t kDraws = 10;
+/// A share of rows outside the largest class that is enough to tell candidates apart.
+constexpr double kMixedEnough = 0.05;
+
+/// The first random centres whose inner rows are mixed enough, and then the most mixed of the rest.
+std::vector<Index> draw_centers(const falk::Sites& sites, const Neighbors& index, std::size_t inner,
+                                const FalkSelection& selection, Run& run) {
+  std::vector<Index> drawn = all_indices(sites.size());
+  Random(selection.seed).shuffle(drawn);
+  drawn.resize(std::min(drawn.size(), kDraws * selection.neighborhoods));
+  const std::size_t count = std::min(inner, sites.size());
+  const std::vector<Index> found = index.find(sites.view(), drawn, count, run);
+  std::map<Index, double> mixture;
+  for (std::size_t d = 0; d < drawn.size(); ++d) {
+    std::vector<double> sizes(sites.class_count);
+    double total = 0;
+    for (const Index point : sites.leading(std::span(found).subspan(d * count, count), inner)) {
+      for (const auto& [label, rows, cost] : sites.at(point)) {
+        sizes[label] += rows;
+        total += rows;
+      }
+    }
+    mixture[drawn[d]] = std::min(1 - std::ranges::max(sizes) / total, kMixedEnough);
+  }
+  std::ranges::stable_sort(drawn, std::greater{}, [&](Index point) { return mixture[point]; });
+  drawn.resize(std::min(drawn.size(), selection.neighborhoods));
+  return drawn;
+}
+
+/// One thread's workspace.
+struct Validator {
+  /// Appends the held-out predictions for the innermost points of a neighbourhood.
+  void validate(const FalkBuilder& data, const KernelSpace& space, std::span<const Index> points,
+                FalkOptions options, std::vector<ScoredRow>& out, Run& run) {
+    const falk::Sites& sites = data.sites;
+    options.svm.probability = false;
+    const std::size_t scored = (points.size() + kScoredPart - 1) / kScoredPart;
+    for (std::size_t fold = 0; fold < std::min(kFolds, scored) && points.size() > 1; ++fold) {
+      std::vector<Index> train;
+      std::vector<Index> test;
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        (i < scored && i % kFolds == fold ? test : train).push_back(points[i]);
+      }
+      const LocalSvm model = fitter.fit(sites, train, options, run).model;
+      answers.ask(model, options.svm.kernel.type, space, sites.view(), test, run);
+      for (std::size_t q = 0; q < test.size(); ++q) {
+        for (const auto& [label, rows, cost] : sites.at(test[q])) {
+          out.push_back({data.classes.labels[label], data.classes.labels[answers.winner(q)],
+                         answers.decision_value(q), 0, cost / data.classes.factors[label]});
+        }
+      }
+    }
+  }
+
+  falk::LocalFitter fitter;
+  falk::LocalAnswers answers;
+};
+
+}  // namespace
+
+SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
+                         const FalkSelection& selection, std::span<const double> weights,
+                         const Execution& execution) {
+  require(!selection.candidates.empty(), "There must be a candidate: no list may be empty.");
+  require_between("n_neighborhoods", static_cast<double>(selection.neighborhoods), 1, 1e4);
+  FalkBuilder builder(x, labels, weights, selection.candidates);
+  const falk::Sites& sites = builder.sites;
+  const std::size_t classes = builder.classes.labels.back() + std::size_t{1};
+  check_class_metric(selection.metric, classes, selection.positive_class);
+  std::vector<FalkOptions> candidates;
+  std::map<std::size_t, std::vector<std::size_t>> by_size;
+  for (const FalkOptions& given : selection.candidates) {
+    by_size[std::min(given.neighbors, sites.rows)].push_back(candidates.size());
+    const Kernel& kernel = candidates.emplace_back(falk::resolve_gamma(given, x)).svm.kernel;
+    require(kernel == candidates[0].svm.kernel ||
+                (kernel.type == KernelType::rbf && kernel.type == candidates[0].svm.kernel.type),
+            "Candidates share their neighbourhoods, so only the RBF kernel's gamma may vary.");
+  }
+
+  Run run(execution);
+  const Neighbors& index = builder.index(candidates[0].svm.kernel, run);
+  const std::size_t inner = (by_size.begin()->first + 1) / 2;
+  const std::vector<Index> centers = draw_centers(sites, index, inner, selection, run);
+  const std::size_t longest = std::min(by_size.rbegin()->first, sites.size());
+  const std::vector<Index> lists = index.find(sites.view(), centers, longest, run);
+
+  std::vector<double> scores(candidates.size(), std::numeric_limits<double>::quiet_NaN());
+  std::size_t best = by_size.begin()->second[0];
+  std::vector<Validator> validators(run.threads());
+  for (const auto& [neighbors, members] : by_size) {
+    std::vector<std::vector<ScoredRow>> parts(members.size() * centers.size());
+    run.parallel_for(parts.size(), [&, size = neighbors, own = std::span(members)](
+                                       std::size_t p, std::size_t worker) {
+      const auto list = std::span(lists).subspan(p % centers.size() * longest, longest);
+      validators[worker].validate(builder, index.space(), sites.leading(list, size),
+                                  candidates[own[p / centers.size()]], parts[p], run);
+    });
+    double highest = -std::numeric_limits<double>::infinity();
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      std::vector<ScoredRow> rows;
+      for (const auto& part : std::span(parts).subspan(m * centers.size(), centers.size())) {
+        rows.insert(rows.end(), part.begin(), part.end());
+      }
+      const double score = scores[members[m]] =
+          rows.empty() ? 0 : score_rows(selection.metric, rows, classes, selection.positive_class);
+      highest = std::max(highest, score);
+      if (score > scores[best]) best = members[m];
+    }
+    if (highest < scores[best]) break;
+  }
+  return {std::move(builder).build(candidates[best], run), best, std::move(scores)};
+}
+
+}  // namespace swarmsvm
