@@ -78,7 +78,7 @@ def against_global(settings: Settings) -> Iterator[Row]:
 
 
 def scaling(settings: Settings) -> Iterator[Row]:
-    """A fit against one on a tenth of the rows, one on one thread, and FalkSVCCV; and its memory."""
+    """A fit against one on a tenth of the rows, one on one thread, and FalkSVCCV; its memory."""
     for name, X, new, y, y_new, C, gamma in splits(settings, ("covtype", "skin")):
         model, tenth = partial(FalkSVC, C=C, gamma=gamma), len(y) // 10
         fits = [
@@ -102,7 +102,7 @@ def scaling(settings: Settings) -> Iterator[Row]:
 
 
 def quality(settings: Settings) -> Iterator[Row]:
-    """Held-out accuracy / balanced accuracy on up to 50,000 rows, each model after its own tuning."""
+    """Held-out plain and balanced accuracy from up to 50,000 rows, each model tuned its own way."""
     own = ("ijcnn1", "splice", "a9a", "svmguide3", "covtype")
     for name, X, new, y, y_new, _, _ in splits(settings, own, 50_000):
         # A global SVM is tuned on a sample, or this would take hours.

@@ -96,7 +96,7 @@ def _measure_fit(model: Any, X: Any, y: Any) -> tuple[float, float, Any]:
 
 
 def peak_memory(model: Any, X: Any, y: Any) -> tuple[float, float, Any]:
-    """Fit in a new process (Linux). Return the seconds, the peak MB beyond the data, and the model."""
+    """Fit in a new process (Linux). Return the seconds, peak MB beyond the data, and model."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_measure_fit, model, X, y).result()
 

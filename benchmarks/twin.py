@@ -130,11 +130,11 @@ def published(settings: Settings) -> Iterator[Row]:
             {"gamma": POWERS[:11]} if kernel == "rbf" else {}
         )
         row: Row = {"set": name, "kernel": kernel, "published": score}
-        for title, ridge in (("default", 0.125), ("negligible", 1e-4)):
+        for title, ridges in (("default", [0.125]), ("tuned", [2.0**-12, 2.0**-7, 0.125, 2.0])):
             scores = [
                 SwarmSearchCV(
-                    TwinSVC(kernel=kernel, ridge=ridge),
-                    grid,
+                    TwinSVC(kernel=kernel),
+                    grid | {"ridge": ridges},
                     optimizer="grid",
                     cv=StratifiedKFold(5, shuffle=True, random_state=seed),
                     verbose=-1,

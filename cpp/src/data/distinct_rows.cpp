@@ -28,11 +28,14 @@ void DistinctRows::number(std::span<const Index> labels, Hash hash_of, AreEqual 
   const int shift = 64 - std::countr_zero(table_.size());
   first_rows_.clear();
   of_row_.resize(labels.size());
+  std::vector<std::uint64_t> hashes(labels.size());
+  for (Index row = 0; row < labels.size(); ++row) hashes[row] = mix(0, hash_of(row), labels[row]);
   for (Index row = 0; row < labels.size(); ++row) {
+    __builtin_prefetch(&table_[hashes[std::min<std::size_t>(row + 8, labels.size() - 1)] >> shift]);
     const auto is_equal_to = [&](Index other) {
-      return labels[other] == labels[row] && are_equal(other, row);
+      return hashes[other] == hashes[row] && labels[other] == labels[row] && are_equal(other, row);
     };
-    std::size_t slot = mix(0, hash_of(row), labels[row]) >> shift;
+    std::size_t slot = hashes[row] >> shift;
     while (table_[slot] != empty && !is_equal_to(first_rows_[table_[slot]])) {
       slot = (slot + 1) & (table_.size() - 1);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <span>
 #include <type_traits>
 
@@ -24,6 +25,15 @@ template <class Range>
   double sum = 0;
   for (std::size_t k = 0; k < row.values.size(); ++k) sum += row.values[k] * vector[row.indices[k]];
   return sum;
+}
+
+/// Asks for the start of a row that will soon be read.
+inline void prefetch(DataView::Row row) {
+  constexpr std::size_t per_line = 8;
+  const std::size_t size = std::min<std::size_t>(row.values.size(), 8 * per_line);
+  for (std::size_t k = 0; k < size; k += per_line) __builtin_prefetch(&row.values[k]);
+  if (size > 0) __builtin_prefetch(&row.values[size - 1]);
+  if (row.indices != nullptr) __builtin_prefetch(row.indices);
 }
 
 /// Between two rows of the same width, either of which may be sparse.

@@ -1,3 +1,4 @@
+#include "runtime/buffer.hpp"
 #include "swarmsvm/matrix.hpp"
 
 namespace swarmsvm {
@@ -7,7 +8,9 @@ void StoredRows::assign(const DataView& x, std::span<const Index> rows) {
   for (const Index i : rows) size += x.row(i).values.size();
   values.clear();
   values.reserve(size);
+  prefer_huge_pages(values.data(), size * sizeof(double));
   indices.clear();
+  indices.reserve(x.is_sparse() ? size : 0);
   row_starts.assign(x.is_sparse() ? 1 : 0, 0);
   for (const Index i : rows) {
     const DataView::Row row = x.row(i);

@@ -123,7 +123,7 @@ void KernelRows<Real>::for_chunks(double work_per_column, Run& run, Work work) {
   const std::size_t chunk = compute::padded((size + wanted - 1) / wanted);
   const std::size_t room = kGroup * (chunk + compute::kPanel);
   Real* const scratch = scratch_.reserve(threads * room);
-  run.parallel_for((size + chunk - 1) / chunk, threads, [&](std::size_t item, std::size_t worker) {
+  run.brief_for((size + chunk - 1) / chunk, threads, [&](std::size_t item, std::size_t worker) {
     work(item * chunk, std::min(chunk, size - item * chunk), scratch + worker * room);
   });
 }

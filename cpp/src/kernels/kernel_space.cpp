@@ -79,8 +79,12 @@ Kernel resolve_gamma(const Kernel& kernel, const DataView& x) {
 }
 
 void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
+  assign(x, kernel, formula_of(kernel));
+}
+
+void KernelSpace::assign(const DataView& x, const Kernel& kernel, Formula formula) {
   x_ = x;
-  formula_ = {formula_of(kernel), kernel.degree, kernel.coef0};
+  formula_ = {formula, kernel.degree, kernel.coef0};
   is_precomputed_ = kernel.type == KernelType::precomputed;
   const bool is_rbf = kernel.type == KernelType::rbf;
   const bool is_linear = kernel.type == KernelType::linear;
@@ -92,7 +96,7 @@ void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
   } else {
     const double factor =
         is_linear ? 1 : std::sqrt(kernel.gamma * (is_rbf ? std::numbers::log2e : 1));
-    layout_.assign(x, factor, is_rbf || is_linear, formula_.formula);
+    layout_.assign(x, factor, is_rbf || is_linear, formula_of(kernel));
   }
   measure(kernel);
   std::get<Converted<float>>(converted_).is_ready = false;
@@ -112,8 +116,8 @@ void KernelSpace::assign_distances(const DataView& x) {
     mean_square += squared_distance(x.row(s * x.rows() / samples), other) / samples;
   }
   require(std::isfinite(mean_square), "The distances between rows overflow. Scale the features.");
-  assign(x, {KernelType::rbf, GammaRule::given, mean_square > 1e-300 ? 1 / mean_square : 1});
-  formula_.formula = Formula::squared_distance;
+  assign(x, {KernelType::rbf, GammaRule::given, mean_square > 1e-300 ? 1 / mean_square : 1},
+         Formula::squared_distance);
 }
 
 KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> constants) {
@@ -159,6 +163,9 @@ void KernelSpace::measure(const Kernel& kernel) {
   diagonal_.assign(size(), 1.0);
   magnitude_.assign(size(), 1.0);
   radius_ = 0;
+  largest_magnitude_ = 1;
+  // Of all this, distances need only to know whether they are expanded.
+  if (formula_.formula == Formula::squared_distance && layout_.dense < kMinFeaturesToExpand) return;
   const bool is_rbf = kernel.type == KernelType::rbf;
   const auto constants =
       is_rbf && layout_.has_sparse_part() ? find_constants(x_, layout_) : std::vector<double>();

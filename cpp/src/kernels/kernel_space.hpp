@@ -79,6 +79,7 @@ class KernelSpace {
     double cancelling_square;  ///< The part of it that a distance loses to cancellation.
   };
 
+  void assign(const DataView& x, const Kernel& kernel, compute::Formula formula);
   [[nodiscard]] Size size_of(std::size_t i, std::span<const double> constants);
   void measure(const Kernel& kernel);
 

@@ -14,7 +14,7 @@ using compute::kPanel;
 constexpr std::size_t kDepth = 256;
 constexpr std::size_t kRowsPerCall = 32;
 /// Multiplications below which waking other threads costs more than it saves.
-constexpr double kMinParallelWork = 4e5;
+constexpr double kMinParallelWork = 1e6;
 
 /// The entries of a product that one thread computes at a time.
 struct Piece {
@@ -100,7 +100,7 @@ void multiply(const Block& out, const Block& left, const Block& right, const Pro
   const std::size_t room = width * std::min(kDepth, left.columns);
   Buffer<double> panels;
   panels.reserve(threads * room);
-  run.parallel_for(pieces.size(), threads, [&](std::size_t p, std::size_t worker) {
+  run.brief_for(pieces.size(), threads, [&](std::size_t p, std::size_t worker) {
     multiply_piece(out, left, right, product, pieces[p], panels.data() + worker * room, run);
   });
 }
@@ -141,17 +141,17 @@ void transpose(const Block& out, const Block& matrix) {
 void mirror_lower(const Block& matrix, Run& run) {
   constexpr std::size_t band = 32;
   const std::size_t size = matrix.rows;
-  run.parallel_for((size + band - 1) / band, size < 256 ? 1 : run.threads(),
-                   [&](std::size_t item, std::size_t /*worker*/) {
-                     const std::size_t first = item * band;
-                     const std::size_t end = std::min(first + band, size);
-                     for (std::size_t r = first; r < end; ++r) {
-                       for (std::size_t c = r + 1; c < end; ++c) matrix(r, c) = matrix(c, r);
-                     }
-                     if (end == size) return;
-                     transpose(matrix.part(first, end, band, size - end),
-                               matrix.part(end, first, size - end, band));
-                   });
+  run.brief_for((size + band - 1) / band, size < 256 ? 1 : run.threads(),
+                [&](std::size_t item, std::size_t /*worker*/) {
+                  const std::size_t first = item * band;
+                  const std::size_t end = std::min(first + band, size);
+                  for (std::size_t r = first; r < end; ++r) {
+                    for (std::size_t c = r + 1; c < end; ++c) matrix(r, c) = matrix(c, r);
+                  }
+                  if (end == size) return;
+                  transpose(matrix.part(first, end, band, size - end),
+                            matrix.part(end, first, size - end, band));
+                });
 }
 
 }  // namespace swarmsvm::linalg

@@ -53,13 +53,15 @@ class Shortlist {
     if (entries_.size() >= next_check_) tighten();
   }
 
-  /// Writes the nearest by exact(rounded square, point).
+  /// Writes the nearest by exact(rounded square, point, a point that is soon to come).
   template <class Exact>
   void finish(std::span<Index> out, Exact exact) {
     tighten();
     exact_.clear();
-    for (const auto& [square, point] : entries_) {
-      exact_.emplace_back(entries_.size() > 1 ? exact(square, point) : 0, point);
+    for (std::size_t e = 0; e < entries_.size(); ++e) {
+      const auto [square, point] = entries_[e];
+      const Index upcoming = entries_[std::min(e + 6, entries_.size() - 1)].second;
+      exact_.emplace_back(entries_.size() > 1 ? exact(square, point, upcoming) : 0, point);
     }
     std::ranges::sort(exact_);
     for (std::size_t k = 0; k < out.size(); ++k) out[k] = exact_[k].second;

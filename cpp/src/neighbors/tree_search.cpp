@@ -192,9 +192,11 @@ void TreeSearch::Searcher::find(const TreeSearch& index, const DataView& x,
     scan(for_batch, first, std::min(first + step, space.size()));
   }
   for (std::size_t q = 0; q < rows.size(); ++q) {
-    lists_[q].finish(out.subspan(q * count, count), [&](float /*square*/, Index point) {
-      return squared_distance(x.row(rows[q]), space.data().row(point));
-    });
+    lists_[q].finish(out.subspan(q * count, count),
+                     [&](float /*square*/, Index point, Index upcoming) {
+                       prefetch(space.data().row(upcoming));
+                       return squared_distance(x.row(rows[q]), space.data().row(point));
+                     });
   }
 }
 

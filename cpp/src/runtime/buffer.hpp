@@ -13,6 +13,18 @@
 
 namespace swarmsvm {
 
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+/// For memory that is about to be filled. Faulting in small pages would cost more than computing
+/// the values, and reading them at random would miss the TLB each time.
+inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+#endif
+}
+
 /// Pages cost nothing until they are written, so a buffer may be sized for the worst case.
 template <class T>
 class Buffer {
@@ -21,18 +33,14 @@ class Buffer {
   T* reserve(std::size_t size) {
     if (size <= capacity_) return data();
     size = std::max(size, 2 * capacity_);  // Every new buffer has its pages faulted in anew.
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
-    const std::size_t alignment = size * sizeof(T) >= 2 * huge_page ? huge_page : 64;
+    const std::size_t alignment = size * sizeof(T) >= 2 * kHugePage ? kHugePage : 64;
     const std::size_t bytes = (size * sizeof(T) + alignment - 1) / alignment * alignment;
     data_.reset();
     capacity_ = 0;
     data_.reset(static_cast<T*>(std::aligned_alloc(alignment, bytes)));
     if (!data_) throw std::bad_alloc();
     capacity_ = size;
-#ifdef __linux__
-    // Faulting in small pages would cost more than computing the kernel values that fill them.
-    if (alignment == huge_page) madvise(data(), bytes, MADV_HUGEPAGE);
-#endif
+    prefer_huge_pages(data(), bytes);
     return data();
   }
 

@@ -79,6 +79,24 @@ void Run::parallel_for(std::size_t items, std::size_t most_threads, const Body& 
   }
 }
 
+void Run::brief_for(std::size_t items, std::size_t most_threads, const Body& body) {
+  if (std::min({threads(), most_threads, items}) <= 1) return parallel_for(items, 1, body);
+  std::size_t first = 0;
+  for (; first < items && Clock::now() < crowded_until_; ++first) {
+    poll();
+    body(first, 0);
+  }
+  const auto start = Clock::now();
+  std::atomic<Clock::rep> busy = 0;
+  parallel_for(items - first, most_threads, [&](std::size_t item, std::size_t worker) {
+    const auto begun = Clock::now();
+    body(first + item, worker);
+    busy += (Clock::now() - begun).count();
+  });
+  const auto lost = Clock::now() - start - Clock::duration(busy);
+  if (lost > 1ms) crowded_until_ = Clock::now() + std::min<Clock::duration>(5 * lost, 100ms);
+}
+
 #ifdef _OPENMP
 void Run::run_team(std::size_t team, const std::function<void(std::size_t)>& work) {
   watch_for_fork();

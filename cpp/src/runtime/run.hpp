@@ -32,6 +32,11 @@ class Run {
   /// The same on at most this many threads.
   void parallel_for(std::size_t items, std::size_t most_threads, const Body& body);
 
+  /// The same for a loop of microseconds, which is one of many. While other threads hold the cores,
+  /// such as a BLAS library's that spin after a product, each team would wait milliseconds for its
+  /// turn; so after one has, these loops run on the caller for a while.
+  void brief_for(std::size_t items, std::size_t most_threads, const Body& body);
+
  private:
   void run_team(std::size_t team, const std::function<void(std::size_t)>& work);
 
@@ -39,6 +44,7 @@ class Run {
   std::function<void()> heartbeat_;
   std::thread::id caller_ = std::this_thread::get_id();
   std::chrono::steady_clock::time_point last_heartbeat_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point crowded_until_{};
   std::atomic<bool> cancelled_ = false;
   bool in_team_ = false;
 };

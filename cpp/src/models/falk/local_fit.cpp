@@ -68,13 +68,19 @@ TrainingSet LocalFitter::list_rows(const Sites& sites, std::span<const Index> po
       .task = SvmTask::classification, .rows_of_class = {}, .costs = {}, .lowers_nu = true};
   std::map<Index, std::vector<Index>> rows_of_class;
   point_of_row_.clear();
-  for (const Index point : points) {
-    for (const auto& [label, rows, cost] : sites.at(point)) {
+  // A loop that does nothing else overlaps its cache misses.
+  std::vector<std::span<const Sites::Entry>> entries(points.size());
+  std::ranges::transform(points, entries.begin(), [&](Index point) {
+    __builtin_prefetch(sites.at(point).data());
+    return sites.at(point);
+  });
+  for (std::size_t p = 0; p < points.size(); ++p) {
+    for (const auto& [label, rows, cost] : entries[p]) {
       model.rows += rows;
       const Index copies = options.svm.probability ? std::min(rows, kMaxCopies) : 1;
       for (Index copy = 0; copy < copies; ++copy) {
         rows_of_class[label].push_back(static_cast<Index>(point_of_row_.size()));
-        point_of_row_.push_back(point);
+        point_of_row_.push_back(points[p]);
         set.costs.push_back(cost / copies);
       }
     }
@@ -100,9 +106,7 @@ DataView LocalFitter::gather(const Sites& sites, bool ignores_constants) {
   const auto row = [&](std::size_t i) { return std::span(values + i * width, width); };
   Eigen::ArrayXd spread = Eigen::ArrayXd::Zero(static_cast<Eigen::Index>(width));
   for (std::size_t i = 0; i < count; ++i) {
-    const auto ahead = all.row(point_of_row_[std::min(i + 4, count - 1)]).values;
-    for (std::size_t f = 0; f < std::min<std::size_t>(ahead.size(), 64); f += 8)
-      __builtin_prefetch(&ahead[f]);
+    prefetch(all.row(point_of_row_[std::min(i + 4, count - 1)]));
     write_dense(all.row(point_of_row_[i]), row(i));
     spread += (as_array(row(i)) - as_array(row(0))).abs();
   }

@@ -145,7 +145,7 @@ void MappedRows::fill_kernel(std::span<const Index> rows, const Block& out) cons
 void MappedRows::fill_square(const Block& out, Run& run) const {
   constexpr std::size_t band = 64;
   const std::size_t bands = (size() + band - 1) / band;
-  run.parallel_for(bands, [&](std::size_t item, std::size_t /*worker*/) {
+  run.brief_for(bands, run.threads(), [&](std::size_t item, std::size_t /*worker*/) {
     const std::size_t first = (bands - 1 - item) * band;
     const std::size_t count = std::min(band, size() - first);
     fill_kernel(std::span(rows_).subspan(first, count), out.part(first, 0, count, first + count));

@@ -73,7 +73,11 @@ Pair::Pair(const Source& source, std::span<const Index> positives, std::span<con
   if (!problem_of(0).needs_lengths()) rows_.drop_gram();
 }
 
-std::size_t Pair::useful_threads() const { return rows_.size() < 300 ? 1 : 2; }
+/// Under a few milliseconds, a thread that has to wait for a core costs more than it can save.
+std::size_t Pair::useful_threads() const {
+  const std::size_t width = rows_.form() == Form::tall ? rows_.width() : rows_.size();
+  return rows_.size() * (width + 20) < 150'000 ? 1 : 2;
+}
 
 double Pair::bytes() const { return rows_.bytes() + halves_[0]->bytes() + halves_[1]->bytes(); }
 

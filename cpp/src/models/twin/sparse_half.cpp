@@ -40,9 +40,7 @@ class Joint final : public BoxObjective {
   }
 
   [[nodiscard]] double gradient(Index j, Index upcoming) const override {
-    const DataView::Row ahead = problem_.rows.data_row(row_of(upcoming));
-    __builtin_prefetch(ahead.indices);
-    __builtin_prefetch(ahead.values.data());
+    prefetch(problem_.rows.data_row(row_of(upcoming)));
     const std::size_t i = row_of(j);
     double value = dot(problem_.rows.data_row(i), weights_);
     for (std::size_t k = 0; k < terms_.size(); ++k) value += terms_[k].left[i] * term_sums_[k];

@@ -93,15 +93,15 @@ class TallHalf final : public Half {
   template <class Work>
   void for_chunks(RowRange range, std::size_t threads, Run& run, Work work) const {
     std::vector<Matrix> chunks(threads);
-    run.parallel_for((range.count + kChunk - 1) / kChunk, threads,
-                     [&](std::size_t item, std::size_t worker) {
-                       const std::size_t first = item * kChunk;
-                       Matrix& chunk = chunks[worker];
-                       if (chunk.rows == 0) chunk.resize(std::min(kChunk, range.count), size_);
-                       const Block rows = chunk.some_rows(0, std::min(kChunk, range.count - first));
-                       load(range.first + first, rows);
-                       work(first, rows);
-                     });
+    run.brief_for((range.count + kChunk - 1) / kChunk, threads,
+                  [&](std::size_t item, std::size_t worker) {
+                    const std::size_t first = item * kChunk;
+                    Matrix& chunk = chunks[worker];
+                    if (chunk.rows == 0) chunk.resize(std::min(kChunk, range.count), size_);
+                    const Block rows = chunk.some_rows(0, std::min(kChunk, range.count - first));
+                    load(range.first + first, rows);
+                    work(first, rows);
+                  });
   }
 
   void load(std::size_t first, const Block& out) const {
@@ -141,7 +141,9 @@ class TallHalf final : public Half {
     vanishes_ = (as_array(difference).abs() <= noise + 1e-14 * as_array(mean_).abs()).all();
   }
 
-  [[nodiscard]] std::size_t threads(const Run& run) const { return size_ < 32 ? 1 : run.threads(); }
+  [[nodiscard]] std::size_t threads(const Run& run) const {
+    return problem_.rows.size() * size_ < 100'000 ? 1 : run.threads();
+  }
 
   /// The lower triangle of the sum of cost * row * row'. Adds the sum of cost * row to `sum`.
   [[nodiscard]] Matrix scatter(RowRange range, std::vector<double>* sum, Run& run) const {

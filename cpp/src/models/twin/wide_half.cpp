@@ -100,20 +100,21 @@ class WideHalf final : public Half {
   void copy_products(const Block& out, RowRange rows, RowRange columns, double factor,
                      Run& run) const {
     constexpr std::size_t band = 128;
-    run.parallel_for((out.rows + band - 1) / band, [&](std::size_t item, std::size_t /*worker*/) {
-      for (std::size_t r = item * band; r < std::min((item + 1) * band, out.rows); ++r) {
-        const std::size_t count = rows.first == columns.first ? r + 1 : columns.count;
-        const auto within = [&](std::span<const double> all) {
-          return as_array(all.subspan(columns.first, count));
-        };
-        auto row = as_array(out.row(r).first(count));
-        row = factor * within(problem_.rows.gram().row(rows.first + r));
-        for (const auto& [left, right] : terms_.terms()) {
-          row += factor * left[rows.first + r] * within(right);
-        }
-        std::ranges::fill(out.row(r).subspan(count), 0.0);
-      }
-    });
+    run.brief_for(
+        (out.rows + band - 1) / band, run.threads(), [&](std::size_t item, std::size_t /*worker*/) {
+          for (std::size_t r = item * band; r < std::min((item + 1) * band, out.rows); ++r) {
+            const std::size_t count = rows.first == columns.first ? r + 1 : columns.count;
+            const auto within = [&](std::span<const double> all) {
+              return as_array(all.subspan(columns.first, count));
+            };
+            auto row = as_array(out.row(r).first(count));
+            row = factor * within(problem_.rows.gram().row(rows.first + r));
+            for (const auto& [left, right] : terms_.terms()) {
+              row += factor * left[rows.first + r] * within(right);
+            }
+            std::ranges::fill(out.row(r).subspan(count), 0.0);
+          }
+        });
   }
 
   /// (Q + diag(1 / (C * costs))) a = 1.
