@@ -8,13 +8,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 import swarmsvm
-from benchmarks import falk, naive_bayes, quality, search, svm, twin
+from benchmarks import falk, held_out, naive_bayes, quality, search, svm, twin
 from benchmarks.harness import Row, Settings, format_table, summarize
 
 SUITES = {
     **search.SUITES,
     **svm.SUITES,
     **quality.SUITES,
+    **held_out.SUITES,
     **twin.SUITES,
     **falk.SUITES,
     **naive_bayes.SUITES,

@@ -108,7 +108,7 @@ def quality(settings: Settings) -> Iterator[Row]:
         # A global SVM is tuned on a sample, or this would take hours.
         sample = slice(8000)
         search = SwarmSearchCV(SVC(), max_evals=60, cv=3, refit=False, verbose=-1, random_state=0)
-        models = {
+        models: dict[str, Any] = {
             "FaLK": FalkSVCCV(),
             "WFalk": FalkSVCCV(balance=[0.5, 1.0], scoring="balanced_accuracy"),
             "global": SVC(**search.fit(X[sample], y[sample]).best_params_),

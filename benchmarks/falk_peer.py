@@ -23,7 +23,8 @@ class PeerFalk:
         size = min(self.n_neighbors, len(y))
         inner = size // 2
         self.index = NearestNeighbors(algorithm="auto", n_jobs=-1).fit(X)
-        ranks, self.homes, lists = np.full(len(y), inner), np.zeros(len(y), int), []
+        ranks, self.homes = np.full(len(y), inner), np.zeros(len(y), int)
+        lists: list[Any] = []
         waiting = np.random.default_rng(0).permutation(len(y))
         while len(waiting := waiting[ranks[waiting] == inner]):
             centers = waiting[: int(np.clip(len(y) // (4 * inner), 4, _MAX_BATCH))]

@@ -1,4 +1,4 @@
-"""Whether the answers are right: against LIBSVM, and on rows that a search never saw."""
+"""Whether the answers are those of LIBSVM."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -9,8 +9,6 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.base import is_classifier
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import StratifiedKFold, cross_validate
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import swarmsvm
@@ -19,17 +17,6 @@ from benchmarks.harness import Row, Settings
 REGRESSION_SETS = ("abalone", "california-housing", "cpusmall")
 #: Sets are cut to this many rows, a fifth of which are predicted.
 AGREEMENT_ROWS = 5000
-SMALL_SETS = (
-    "australian",
-    "bupa",
-    "german-numeric",
-    "heart-statlog",
-    "ionosphere",
-    "pima",
-    "sonar",
-    "wdbc",
-)
-NOISE_COLUMNS = 40
 
 
 def dual_objective(model: Any, y: Any, gamma: float) -> float:
@@ -79,25 +66,4 @@ def agreement(settings: Settings) -> Iterator[Row]:
             yield {"set": name, "scaling": scaling, **_compare(machine, rows, y)}
 
 
-def held_out(settings: Settings) -> Iterator[Row]:
-    """Accuracy in 5 outer folds, and the share of features kept, without and with noise columns."""
-    svc = make_pipeline(StandardScaler(), swarmsvm.SVC())
-    searches = {
-        name: swarmsvm.SwarmSearchCV(svc, select_features=selection, verbose=-1, random_state=0)
-        for name, selection in (("tuned", False), ("selected", True), ("free mask", "free"))
-    }
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    for name, X, y in settings.dense_sets(SMALL_SETS):
-        noise = np.random.default_rng(0).normal(size=(len(y), NOISE_COLUMNS))
-        row: Row = {"set": name}
-        for prefix, table in (("", X), ("noisy ", np.c_[X, noise])):
-            for method, model in {"untuned": svc, **searches}.items():
-                found = cross_validate(model, table, y, cv=folds, return_estimator=True)
-                row[f"{prefix}{method} %"] = 100 * found["test_score"].mean()
-                if getattr(model, "select_features", False):
-                    kept = np.mean([search.support_ for search in found["estimator"]])
-                    row[f"{prefix}{method} kept %"] = 100 * kept
-        yield row
-
-
-SUITES = {"agreement": agreement, "held-out": held_out}
+SUITES = {"agreement": agreement}

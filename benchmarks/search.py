@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from sklearn import svm
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -149,4 +149,34 @@ def niapy(settings: Settings) -> Iterator[Row]:
         }
 
 
-SUITES = {"free-mask": free_mask, "grid": grid, "cores": cores, "niapy": niapy}
+def dask(settings: Settings) -> Iterator[Row]:
+    """400 candidates on a cluster of one local process for each core, against as many threads."""
+    from distributed import Client  # noqa: PLC0415 - only this suite needs it
+
+    model = make_pipeline(MinMaxScaler(), swarmsvm.SVC())
+    search = swarmsvm.SwarmSearchCV(
+        model, cv=5, max_evals=400, patience=None, verbose=-1, random_state=0
+    )
+    workers = {"n_workers": swarmsvm.available_threads(), "threads_per_worker": 1}
+    with Client(**workers, dashboard_address=None):
+
+        def generations(backend: str, X: Any, y: Any) -> Any:
+            with parallel_config(backend=backend):
+                return np.diff(search.fit(X, y).history_["seconds"])
+
+        for name, X, y in settings.dense_sets(("wine", "wdbc", "german-numeric", "svmguide1")):
+            runs = race(
+                [partial(generations, backend, X, y) for backend in ("loky", "dask")],
+                settings.repeats,
+            )
+            (seconds, here), (cluster_seconds, there) = runs
+            yield {
+                "set": name,
+                "seconds": seconds,
+                "cluster seconds": cluster_seconds,
+                "ms per generation": 1000 * here.mean(),
+                "extra ms per generation": 1000 * (there - here).mean(),
+            }
+
+
+SUITES = {"free-mask": free_mask, "grid": grid, "cores": cores, "niapy": niapy, "dask": dask}

@@ -14,7 +14,8 @@ void bind_falk(py::module_& module) {
            py::arg("neighbors"), py::arg("has_local_gamma"), py::arg("gamma_quantile"),
            py::arg("balance"), py::arg("route"));
   py::class_<FalkSelection>(module, "FalkSelection")
-      .def(py::init<std::vector<FalkOptions>, std::size_t, Metric, Index, std::uint64_t>());
+      .def(py::init<std::vector<FalkOptions>, std::optional<std::size_t>, Metric, Index,
+                    std::uint64_t>());
 
   py::class_<FalkModel> model(module, "FalkModel");
   pickle_as_bytes(model);

@@ -114,9 +114,27 @@ py::dict tabulate(const SearchResult& result) {
   add_one("fitness", &Trial::fitness);
   add_one("abandoned", &Trial::abandoned);
   add_one("converged", &Trial::converged);
+  add("failed", 0.0, [](const Trial& t, auto& out) {
+    for (const FoldScore& fold : t.folds) out.push_back(fold.error.empty() ? 0 : 1);
+  });
   add_folds("scores", &FoldScore::score);
   add_folds("fit_seconds", &FoldScore::fit_seconds);
   add_folds("score_seconds", &FoldScore::score_seconds);
+  return table;
+}
+
+/// By name, trials by folds, with NaN where a fold has no score.
+py::dict tabulate_other_scores(const SearchResult& result) {
+  std::map<std::string, std::vector<double>> columns;
+  const std::size_t folds = result.trials[0].folds.size();
+  for (std::size_t cell = 0; cell < result.trials.size() * folds; ++cell) {
+    for (const auto& [name, score] : result.trials[cell / folds].folds[cell % folds].other_scores) {
+      columns.try_emplace(name, result.trials.size() * folds, FoldScore{}.score)
+          .first->second[cell] = score;
+    }
+  }
+  py::dict table;
+  for (auto& [name, column] : columns) table[name.c_str()] = to_array(std::move(column));
   return table;
 }
 
@@ -132,9 +150,26 @@ std::vector<std::string> list_errors(const SearchResult& result) {
 
 void bind_results(py::module_& module) {
   py::class_<FoldScore>(module, "FoldScore")
-      .def(py::init<double, double, double, bool, std::string>());
+      .def(py::init<double, double, double, bool, std::string, std::map<std::string, double>>())
+      .def_property_readonly("fields", [](const FoldScore& self) {
+        return py::make_tuple(self.score, self.fit_seconds, self.score_seconds, self.converged,
+                              self.error, self.other_scores);
+      });
   py::class_<Candidate>(module, "Candidate")
+      .def(py::init([](std::vector<double> values, const std::vector<std::string>& masks) {
+        Candidate candidate{std::move(values), {}};
+        for (const std::string& mask : masks)
+          candidate.masks.emplace_back(mask.begin(), mask.end());
+        return candidate;
+      }))
       .def_readonly("values", &Candidate::values)
+      .def_property_readonly("masks",
+                             [](const Candidate& self) {
+                               py::list masks;
+                               for (const Mask& mask : self.masks)
+                                 masks.append(py::bytes(std::string(mask.begin(), mask.end())));
+                               return masks;
+                             })
       .def("mask_of",
            [](const Candidate& self, std::size_t fold) { return to_array(self.mask_of(fold)); });
   py::class_<Trial>(module, "Trial")
@@ -150,6 +185,7 @@ void bind_results(py::module_& module) {
       .def_readonly("best_trial", &SearchResult::best_trial)
       .def_readonly("history", &SearchResult::history)
       .def("tabulate", &tabulate)
+      .def("other_scores", &tabulate_other_scores)
       .def("errors", &list_errors);
 }
 
@@ -227,7 +263,22 @@ void bind_settings(py::module_& module) {
       .def(py::init<FalkOptions, std::vector<FalkAxis>, Metric, Index, double>());
   py::class_<NaiveBayesSearch>(module, "NaiveBayesSearch")
       .def(py::init<NaiveBayesOptions, Metric, Index>());
-  py::class_<OwnedData>(module, "SearchData").def(py::init(&own_data));
+  py::class_<OwnedData>(module, "SearchData")
+      .def(py::init(&own_data))
+      .def("set_other_metrics",
+           [](OwnedData& self, std::map<std::string, Metric> metrics) {
+             self.data.other_metrics = std::move(metrics);
+           })
+      .def("set_scorer",
+           [](OwnedData& self,
+              const std::function<FoldScore(std::size_t, py::array, py::array)>& scorer) {
+             self.data.scorer = [scorer](std::size_t fold, std::span<const Index> labels,
+                                         std::span<const double> values) {
+               const py::gil_scoped_acquire gil;
+               return scorer(fold, to_array(std::vector(labels.begin(), labels.end())),
+                             to_array(std::vector(values.begin(), values.end())));
+             };
+           });
   using Callback = std::function<bool(std::size_t, Generation, Trial)>;
   py::class_<SearchOptions>(module, "SearchOptions")
       .def(py::init<>())
@@ -251,33 +302,40 @@ void bind_settings(py::module_& module) {
       });
 }
 
+void bind_searches(py::module_& module) {
+  py::class_<Request>(module, "Request")
+      .def(
+          py::init<std::vector<Candidate>, std::vector<double>, std::vector<Index>, bool, double>())
+      .def_readonly("candidates", &Request::candidates)
+      .def_readonly("needed_means", &Request::needed_means)
+      .def_readonly("fold_order", &Request::fold_order)
+      .def_readonly("is_exhaustive", &Request::is_exhaustive)
+      .def_readonly("seconds", &Request::seconds);
+  py::class_<Search>(module, "Search")
+      .def(py::init([](const OwnedData& owned, Search::Model model, SearchOptions options) {
+             return std::make_unique<Search>(owned.data, std::move(model), std::move(options));
+           }),
+           py::keep_alive<1, 2>())
+      .def("groups", &Search::groups)
+      .def("evaluate",
+           [](Search& self, const Request& request, int threads) {
+             return run_released(threads, [&](const Execution& execution) {
+               return self.evaluate(request, execution);
+             });
+           })
+      .def("run", [](Search& self, const Search::Relay& relay, int threads) {
+        return run_released(threads,
+                            [&](const Execution& execution) { return self.run(relay, execution); });
+      });
+}
+
 }  // namespace
 
 void bind_search(py::module_& module) {
   bind_optimizers(module);
   bind_results(module);
   bind_settings(module);
-  const auto def_native = [&]<class Model>(
-                              const char* name,
-                              SearchResult (*search)(const SearchData&, const Model&,
-                                                     const SearchOptions&, const Execution&)) {
-    module.def(name, [search](const Model& model, const OwnedData& owned,
-                              const SearchOptions& options, int threads) {
-      return run_released(threads, [&](const Execution& execution) {
-        return search(owned.data, model, options, execution);
-      });
-    });
-  };
-  def_native("search_svm", &search_svm);
-  def_native("search_twin", &search_twin);
-  def_native("search_falk", &search_falk);
-  def_native("search_naive_bayes", &search_naive_bayes);
-  module.def("search_with", [](const CandidateScorer& scorer, const OwnedData& owned,
-                               const SearchOptions& options, int threads) {
-    return run_released(threads, [&](const Execution& execution) {
-      return search_with(scorer, owned.data, options, execution);
-    });
-  });
+  bind_searches(module);
 }
 
 }  // namespace swarmsvm::bindings

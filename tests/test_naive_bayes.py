@@ -12,6 +12,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
 from swarmsvm import SwarmSearchCV, WeightedNB, papers
+from tests.test_search_scores import from_a_real_fit
 
 
 def plain(**params):
@@ -186,7 +187,7 @@ def test_ranked_selection_is_the_same_on_both_paths():
     table, y = messy_table()
     native, python = (
         SwarmSearchCV(plain(), select_features=True, scoring=scoring, max_evals=20, random_state=0)
-        for scoring in (None, lambda model, X, y: model.score(X, y))
+        for scoring in (None, from_a_real_fit)
     )
     assert_allclose(*(s.fit(table, y).cv_results_["mean_test_score"] for s in (native, python)))
     assert (native.evaluator_, python.evaluator_) == ("native", "python")

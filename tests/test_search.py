@@ -299,7 +299,9 @@ def test_paper_presets(preset, mode, as_printed, wine):
         ({"param_space": {"C": 1}}, r"param_space\['C'\] must be"),
         ({"param_space": {"C": []}}, "one value or more"),
         ({"scoring": "roc_auc"}, "need 2 classes"),
-        ({"scoring": ["accuracy", "f1"]}, "one metric"),
+        ({"scoring": ["accuracy", "f1_macro"]}, "refit must be one of 'accuracy', 'f1_macro'"),
+        ({"refit": "f1"}, "refit must be"),
+        ({"checkpoint": 3}, "checkpoint must be"),
         ({"estimator": Ridge()}, "Pass param_space"),
         (
             {

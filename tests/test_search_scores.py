@@ -8,7 +8,6 @@ from sklearn import config_context, svm
 from sklearn import model_selection as ms
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import accuracy_score, make_scorer, r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
@@ -19,6 +18,12 @@ from tests.reference import noisy_data, noisy_targets
 #: A tight tolerance leaves no rows on the boundary, so that scores can be compared exactly.
 TOL = 1e-7
 GRID = {"svc__C": [0.3, 3, 30], "svc__gamma": ["scale", "auto", 0.7]}
+
+
+def from_a_real_fit(model, X, y):
+    """A scorer that reads the model itself, and so takes the search into Python."""
+    assert model.get_params()
+    return model.score(X, y)
 
 
 def split_scores(search):
@@ -182,7 +187,7 @@ def test_default_regression_search_finds_the_features_in_any_units(name):
 def test_a_regression_mask_scores_as_in_python():
     X, y = noisy_targets(100, 6)
     native = SwarmSearchCV(SVR(tol=TOL), select_features="free", max_evals=20, random_state=0)
-    python = clone(native).set_params(scoring=make_scorer(r2_score))
+    python = clone(native).set_params(scoring=from_a_real_fit)
     assert_allclose(split_scores(native.fit(X, y)), split_scores(python.fit(X, y)), atol=1e-5)
 
 
@@ -249,7 +254,7 @@ def test_native_and_python_evaluators_agree_on_a_raw_table(select_features):
     native = SwarmSearchCV(
         pipeline, select_features=select_features, max_evals=20, cv=3, random_state=0
     )
-    python = clone(native).set_params(scoring=make_scorer(accuracy_score))
+    python = clone(native).set_params(scoring=from_a_real_fit)
     assert (native.fit(table, y).evaluator_, python.fit(table, y).evaluator_) == (
         "native",
         "python",

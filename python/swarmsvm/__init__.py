@@ -7,7 +7,7 @@ from swarmsvm._falk import FalkSVC, FalkSVCCV
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._selector import WeightShareSelector
 from swarmsvm._twin import ProjectionTwinSVC, TwinSVC
-from swarmsvm.search import ColumnSelector, SwarmSearchCV
+from swarmsvm.search import ColumnSelector, SwarmSearchCV, nested_score
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 __version__ = "0.1.0"
@@ -28,6 +28,7 @@ __all__ = [
     "WeightShareSelector",
     "WeightedNB",
     "available_threads",
+    "nested_score",
     "optimize",
     "papers",
     "set_vector_level",

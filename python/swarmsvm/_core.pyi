@@ -156,7 +156,7 @@ class FalkSelection:
     def __init__(
         self,
         candidates: list[FalkOptions],
-        neighborhoods: int,
+        neighborhoods: int | None,
         metric: Metric,
         positive_class: int,
         seed: int,
@@ -340,12 +340,22 @@ def fit_naive_bayes(
 ) -> NaiveBayesModel: ...
 
 class FoldScore:
+    fields: tuple[float, float, float, bool, str, dict[str, float]]
     def __init__(
-        self, score: float, fit_seconds: float, score_seconds: float, converged: bool, error: str, /
+        self,
+        score: float,
+        fit_seconds: float,
+        score_seconds: float,
+        converged: bool,
+        error: str,
+        other_scores: dict[str, float],
+        /,
     ) -> None: ...
 
 class Candidate:
     values: list[float]
+    masks: list[bytes]
+    def __init__(self, values: list[float], masks: list[bytes], /) -> None: ...
     def mask_of(self, fold: int, /) -> NDArray[np.uint8]: ...
 
 class Trial:
@@ -363,6 +373,7 @@ class SearchResult:
     best_trial: int
     history: list[Generation]
     def tabulate(self) -> dict[str, NDArray[Any]]: ...
+    def other_scores(self) -> dict[str, _Floats]: ...
     def errors(self) -> list[str]: ...
 
 class Selection(Enum):
@@ -487,6 +498,8 @@ class SearchData:
         plan: Preprocessing,
         /,
     ) -> None: ...
+    def set_other_metrics(self, metrics: dict[str, Metric], /) -> None: ...
+    def set_scorer(self, scorer: Callable[[int, _Indices, _Floats], FoldScore], /) -> None: ...
 
 class SearchOptions:
     coordinates: list[Coordinate]
@@ -503,22 +516,33 @@ class SearchOptions:
     progress: Callable[[float, int | None], None] | None
     def set_callback(self, callback: Callable[[int, Generation, Trial], bool], /) -> None: ...
 
-def search_svm(
-    model: SvmSearch, data: SearchData, options: SearchOptions, threads: int, /
-) -> SearchResult: ...
-def search_twin(
-    model: TwinSearch, data: SearchData, options: SearchOptions, threads: int, /
-) -> SearchResult: ...
-def search_falk(
-    model: FalkSearch, data: SearchData, options: SearchOptions, threads: int, /
-) -> SearchResult: ...
-def search_naive_bayes(
-    model: NaiveBayesSearch, data: SearchData, options: SearchOptions, threads: int, /
-) -> SearchResult: ...
-def search_with(
-    scorer: Callable[[list[Candidate]], list[list[FoldScore]]],
-    data: SearchData,
-    options: SearchOptions,
-    threads: int,
-    /,
-) -> SearchResult: ...
+class Request:
+    candidates: list[Candidate]
+    needed_means: list[float]
+    fold_order: list[int]
+    is_exhaustive: bool
+    seconds: float
+    def __init__(
+        self,
+        candidates: list[Candidate],
+        needed_means: list[float],
+        fold_order: list[int],
+        is_exhaustive: bool,
+        seconds: float,
+        /,
+    ) -> None: ...
+
+_Answer: TypeAlias = list[list[FoldScore | None]]
+_Model: TypeAlias = (
+    SvmSearch
+    | TwinSearch
+    | FalkSearch
+    | NaiveBayesSearch
+    | Callable[[list[Candidate]], list[list[FoldScore]]]
+)
+
+class Search:
+    def __init__(self, data: SearchData, model: _Model, options: SearchOptions, /) -> None: ...
+    def groups(self, request: Request, /) -> list[list[int]]: ...
+    def evaluate(self, request: Request, threads: int, /) -> _Answer: ...
+    def run(self, relay: Callable[[Request], _Answer] | None, threads: int, /) -> SearchResult: ...

@@ -194,8 +194,8 @@ class FalkSVCCV(BaseFalk):
     n_neighbors, C, nu, gamma, gamma_quantile, balance : list or one value
         Every combination is tried, from the smallest neighbourhoods up, until a size does worse
         than the one below.
-    n_neighborhoods : int, default=20
-        How many are drawn. The innermost quarter of each is scored by 5 folds.
+    n_neighborhoods : int, default=None
+        How many are drawn. None is one for each 10,000 distinct rows, from 20 to 100.
     scoring : str, default="accuracy"
         One of the classification metrics of a native search, such as "balanced_accuracy".
     random_state : int, RandomState or None, default=0
@@ -223,7 +223,7 @@ class FalkSVCCV(BaseFalk):
         gamma: float | str | Sequence[float | str] = "local",
         gamma_quantile: float | Sequence[float] = (0.01, 0.1, 0.5, 0.9),
         balance: float | Sequence[float] = 0.0,
-        n_neighborhoods: int = 20,
+        n_neighborhoods: int | None = None,
         scoring: str = "accuracy",
         kernel: str = "rbf",
         degree: int = 3,
@@ -278,7 +278,7 @@ class FalkSVCCV(BaseFalk):
         candidates = self._candidates()
         selection = _core.FalkSelection(
             [falk_options(vars(self) | params, data.classes) for params in candidates],
-            _checks.integer("n_neighborhoods", self.n_neighborhoods, 1),
+            _checks.optional_count("n_neighborhoods", self.n_neighborhoods),
             *metric,
             _parameters.quick_seed(self.random_state),
         )

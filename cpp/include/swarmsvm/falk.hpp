@@ -131,7 +131,8 @@ class FalkModel {
 struct FalkSelection {
   /// They may differ only in `neighbors`, `balance`, C, nu and, with the RBF kernel, gamma.
   std::vector<FalkOptions> candidates;
-  std::size_t neighborhoods = 20;
+  /// By default one for each 10,000 distinct rows, from 20 to 100.
+  std::optional<std::size_t> neighborhoods{};
   Metric metric = Metric::accuracy;
   /// For Metric::f1.
   Index positive_class = 1;

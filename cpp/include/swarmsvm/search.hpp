@@ -5,9 +5,12 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "swarmsvm/execution.hpp"
@@ -27,6 +30,23 @@ struct Fold {
   std::vector<Index> test;
 };
 
+struct FoldScore {
+  /// NaN for a fold that was not run.
+  double score = std::numeric_limits<double>::quiet_NaN();
+  double fit_seconds = std::numeric_limits<double>::quiet_NaN();
+  double score_seconds = std::numeric_limits<double>::quiet_NaN();
+  bool converged = true;
+  /// Why the fold failed; empty if it did not.
+  std::string error{};
+  /// Of further metrics, by name. They are reported, and do not steer the search.
+  std::map<std::string, double> other_scores{};
+};
+
+/// Scores a fold from the label and the decision value of each test row. The value is the
+/// prediction in regression, and has a meaning only for two classes otherwise. Any thread may call.
+using PredictionScorer = std::function<FoldScore(std::size_t fold, std::span<const Index> labels,
+                                                 std::span<const double> values)>;
+
 struct SearchData {
   /// The raw table, before any preprocessing.
   MatrixView x;
@@ -39,6 +59,10 @@ struct SearchData {
   std::span<const double> score_weights{};
   /// Fitted on the training rows of each fold.
   Preprocessing preprocessing{};
+  /// Reported beside the model's own metric.
+  std::map<std::string, Metric> other_metrics{};
+  /// If given, it replaces the metrics. It has no known best score, so no candidate is abandoned.
+  PredictionScorer scorer{};
 };
 
 enum class Selection : std::uint8_t {
@@ -51,16 +75,6 @@ enum class Selection : std::uint8_t {
 
 /// A byte for each column of the raw table: whether it is used.
 using Mask = std::vector<std::uint8_t>;
-
-struct FoldScore {
-  /// NaN for a fold that was not run.
-  double score = std::numeric_limits<double>::quiet_NaN();
-  double fit_seconds = std::numeric_limits<double>::quiet_NaN();
-  double score_seconds = std::numeric_limits<double>::quiet_NaN();
-  bool converged = true;
-  /// Why the fold failed; empty if it did not.
-  std::string error{};
-};
 
 struct Trial {
   /// One for each searched coordinate.
@@ -272,5 +286,48 @@ using CandidateScorer =
 [[nodiscard]] SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
                                        const SearchOptions& options,
                                        const Execution& execution = {});
+
+/// A generation's new candidates, or some of them.
+struct Request {
+  std::vector<Candidate> candidates;
+  /// By candidate: the mean score below which it cannot affect the search.
+  std::vector<double> needed_means;
+  /// The hardest first.
+  std::vector<Index> fold_order;
+  /// Whether they are of a grid.
+  bool is_exhaustive = false;
+  /// After this long no more candidates start; the first one always does.
+  double seconds = std::numeric_limits<double>::infinity();
+};
+
+/// By candidate and fold; empty where a fold was not run.
+using Answer = std::vector<std::vector<std::optional<FoldScore>>>;
+
+/// Any of the searches above, with its loop and its evaluation apart. An answer follows from its
+/// request alone, so a relay may take it from a file, or from this search on another machine. It
+/// serves one call at a time, and keeps the views that are in `data`.
+class Search {
+ public:
+  using Model = std::variant<SvmSearch, TwinSearch, FalkSearch, NaiveBayesSearch, CandidateScorer>;
+  using Relay = std::function<Answer(const Request&)>;
+
+  Search(SearchData data, Model model, SearchOptions options);
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+  ~Search();
+
+  /// Without a relay, it evaluates here.
+  [[nodiscard]] SearchResult run(const Relay& relay = {}, const Execution& execution = {});
+
+  [[nodiscard]] Answer evaluate(const Request& request, const Execution& execution = {});
+
+  /// The candidates, in groups that start from each other. Their answer stays the same in any
+  /// request that has the whole group in this order.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> groups(const Request& request) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace swarmsvm

@@ -20,34 +20,34 @@ class KernelScan final : public Neighbors {
     std::vector<Index> found(rows.size() * count);
     const Points<double>& points = space_.points<double>();
     const std::vector<Index> all = all_indices(space_.size());
-    run.parallel_for((rows.size() + kSide - 1) / kSide, [&](std::size_t item,
-                                                            std::size_t /*worker*/) {
-      const auto own = rows.subspan(item * kSide, std::min(kSide, rows.size() - item * kSide));
-      Points<double> queries;
-      queries.assign(space_.layout(), x, own);
-      PackedColumns<double> packed;
-      packed.assign(space_, queries, all_indices(own.size()));
-      std::vector<Shortlist<double>> lists(own.size());
-      for (auto& list : lists) list.reset(count, {});
-      std::array<double, kSide * kSide> values{};
-      std::array<double*, kSide> out{};
-      for (std::size_t r = 0; r < kSide; ++r) out[r] = &values[r * kSide];
-      for (std::size_t first = 0; first < all.size(); first += kSide) {
-        if (first % 1024 == 0) run.poll();
-        const auto some = std::span(all).subspan(first, std::min(kSide, all.size() - first));
-        packed.fill(points, some, 0, own.size(), out.data());
-        for (std::size_t q = 0; q < own.size(); ++q) {
-          std::array<double, kSide> squares{};  // Without k(x, x), which changes no order.
-          for (std::size_t r = 0; r < some.size(); ++r)
-            squares[r] = space_.diagonal(some[r]) - 2 * out[r][q];
-          lists[q].offer(squares.data(), some);
-        }
-      }
-      for (std::size_t q = 0; q < own.size(); ++q) {
-        lists[q].finish(std::span(found).subspan((item * kSide + q) * count, count),
-                        [](double square, Index /*point*/, Index /*upcoming*/) { return square; });
-      }
-    });
+    run.parallel_for(
+        (rows.size() + kSide - 1) / kSide, [&](std::size_t item, std::size_t /*worker*/) {
+          const auto own = rows.subspan(item * kSide, std::min(kSide, rows.size() - item * kSide));
+          Points<double> queries;
+          queries.assign(space_.layout(), x, own);
+          PackedColumns<double> packed;
+          packed.assign(space_, queries, all_indices(own.size()));
+          std::vector<Shortlist<double>> lists(own.size());
+          for (auto& list : lists) list.reset(count, {});
+          std::array<double, kSide * kSide> values{};
+          std::array<double*, kSide> out{};
+          for (std::size_t r = 0; r < kSide; ++r) out[r] = &values[r * kSide];
+          for (std::size_t first = 0; first < all.size(); first += kSide) {
+            if (first % 1024 == 0) run.poll();
+            const auto some = std::span(all).subspan(first, std::min(kSide, all.size() - first));
+            packed.fill(points, some, 0, own.size(), out.data());
+            for (std::size_t q = 0; q < own.size(); ++q) {
+              std::array<double, kSide> squares{};  // Without k(x, x), which changes no order.
+              for (std::size_t r = 0; r < some.size(); ++r)
+                squares[r] = space_.diagonal(some[r]) - 2 * out[r][q];
+              lists[q].offer(squares.data(), some);
+            }
+          }
+          for (std::size_t q = 0; q < own.size(); ++q) {
+            lists[q].finish(std::span(found).subspan((item * kSide + q) * count, count),
+                            [](double square, Index /*point*/) { return square; });
+          }
+        });
     return found;
   }
 

@@ -34,6 +34,9 @@ class Neighbors {
   /// As CoverTree's.
   [[nodiscard]] virtual std::vector<Index> coarse_to_fine(Run& run) const = 0;
 
+  /// All points, with near ones together; or none.
+  [[nodiscard]] virtual std::span<const Index> by_place() const { return {}; }
+
   /// Of the points: their distances if the kernel is Euclidean, and else the kernel.
   [[nodiscard]] const KernelSpace& space() const { return space_; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -12,12 +13,15 @@
 
 namespace swarmsvm {
 
-/// A squared distance d is wrong by at most absolute + relative * d.
+/// A squared distance s is wrong by at most absolute + root * sqrt(s) + relative * s.
 struct DistanceError {
   double absolute = 0;
+  double root = 0;
   double relative = 0;
 
-  [[nodiscard]] double at(double square) const { return absolute + relative * square; }
+  [[nodiscard]] double at(double square) const {
+    return absolute + root * std::sqrt(std::abs(square)) + relative * std::abs(square);
+  }
 };
 
 template <class Real>
@@ -53,18 +57,28 @@ class Shortlist {
     if (entries_.size() >= next_check_) tighten();
   }
 
-  /// Writes the nearest by exact(rounded square, point, a point that is soon to come).
+  /// Writes the nearest. Where rounding leaves the order in doubt, exact(rounded square, point)
+  /// decides it.
   template <class Exact>
   void finish(std::span<Index> out, Exact exact) {
     tighten();
-    exact_.clear();
-    for (std::size_t e = 0; e < entries_.size(); ++e) {
-      const auto [square, point] = entries_[e];
-      const Index upcoming = entries_[std::min(e + 6, entries_.size() - 1)].second;
-      exact_.emplace_back(entries_.size() > 1 ? exact(square, point, upcoming) : 0, point);
+    std::ranges::sort(entries_, {}, &Entry::first);
+    const auto is_clear_of_next = [&](std::size_t e) {
+      return e + 1 == entries_.size() ||
+             entries_[e + 1].first - entries_[e].first > 2 * error_.at(entries_[e + 1].first);
+    };
+    for (std::size_t first = 0, last = 0; first < out.size(); first = ++last) {
+      while (!is_clear_of_next(last)) ++last;
+      out[first] = entries_[first].second;
+      if (last == first) continue;
+      exact_.clear();
+      for (const auto& [square, point] : std::span(entries_).subspan(first, last + 1 - first)) {
+        exact_.emplace_back(exact(square, point), point);
+      }
+      std::ranges::sort(exact_);
+      for (std::size_t k = first; k <= last && k < out.size(); ++k)
+        out[k] = exact_[k - first].second;
     }
-    std::ranges::sort(exact_);
-    for (std::size_t k = 0; k < out.size(); ++k) out[k] = exact_[k].second;
   }
 
  private:

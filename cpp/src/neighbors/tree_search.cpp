@@ -60,6 +60,8 @@ class TreeSearch final : public Neighbors {
     return tree_.coarse_to_fine();
   }
 
+  [[nodiscard]] std::span<const Index> by_place() const override { return tree_.rows(); }
+
  private:
   /// One thread's workspace.
   class Searcher {
@@ -83,6 +85,7 @@ class TreeSearch final : public Neighbors {
   };
 
   CoverTree tree_;
+  bool has_binary_points_ = space_.points<float>().is_binary();
   PackedColumns<float> packed_nodes_;
   std::vector<PackedColumns<float>> segments_;  ///< Of the tree's rows.
 };
@@ -91,13 +94,20 @@ class TreeSearch final : public Neighbors {
 /// |x|^2 + |z|^2 - 2x'z to the lengths, of which |z| is at most |x| + the distance.
 DistanceError TreeSearch::Searcher::error_of(Index query) const {
   const Layout& layout = index_->space_.layout();
-  const bool cancels = layout.has_sparse_part() || layout.expands_distances;
-  const double listed = cancels ? queries_.square(query) : 0;
-  const double dense = as_array(std::span(queries_.dense(query), layout.dense)).square().sum();
-  const std::size_t terms = layout.dense + queries_.terms(query) + 8;
-  const double rounding = 2 * std::numeric_limits<float>::epsilon() * static_cast<double>(terms);
-  if (!(listed + dense < 1e30)) return {std::numeric_limits<double>::infinity(), 0};
-  return {rounding * listed + 3e-10 * (listed + dense) + 1e-35, 2e-4 + 2 * rounding};
+  const bool has_square = layout.has_sparse_part() || layout.expands_distances;
+  const double listed = has_square ? queries_.square(query) : 0;
+  const double square =
+      listed + as_array(std::span(queries_.dense(query), layout.dense)).square().sum();
+  if (!(square < 1e30)) return {.absolute = std::numeric_limits<double>::infinity()};
+  constexpr double epsilon = std::numeric_limits<float>::epsilon();
+  const double rounding =
+      2 * epsilon * static_cast<double>(layout.dense + queries_.terms(query) + 8);
+  // Equal indicators cancel exactly, and unequal ones leave a distance of their own size.
+  const bool cancels =
+      layout.expands_distances || !queries_.is_binary() || !index_->has_binary_points_;
+  return {.absolute = (cancels ? rounding * listed : 0) + 8 * epsilon * epsilon * square + 1e-35,
+          .root = 4 * epsilon * std::sqrt(square),
+          .relative = 2 * rounding};
 }
 
 /// Offers the tree's rows from `first` to `end`.
@@ -192,11 +202,9 @@ void TreeSearch::Searcher::find(const TreeSearch& index, const DataView& x,
     scan(for_batch, first, std::min(first + step, space.size()));
   }
   for (std::size_t q = 0; q < rows.size(); ++q) {
-    lists_[q].finish(out.subspan(q * count, count),
-                     [&](float /*square*/, Index point, Index upcoming) {
-                       prefetch(space.data().row(upcoming));
-                       return squared_distance(x.row(rows[q]), space.data().row(point));
-                     });
+    lists_[q].finish(out.subspan(q * count, count), [&](float /*square*/, Index point) {
+      return squared_distance(x.row(rows[q]), space.data().row(point));
+    });
   }
 }
 

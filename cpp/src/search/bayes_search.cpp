@@ -22,9 +22,8 @@ class BayesEvaluator final : public Evaluator {
   [[nodiscard]] double ceiling() const override { return best_score(model_.metric); }
 
   void prepare(Run& run) override {
-    data_.classes = check_labels(data_.labels, data_.x.rows);
+    data_.classes = count_classes(search_, model_.metric, model_.positive_class);
     check_data(data_);
-    check_class_metric(model_.metric, data_.classes, model_.positive_class);
     for (const Fold& fold : search_.folds) {
       std::vector<Index> rows = weighted_rows(data_, fold.train);
       const Likelihoods& model =
@@ -33,7 +32,7 @@ class BayesEvaluator final : public Evaluator {
     }
   }
 
-  void evaluate(const Batch& batch, Run& run) override {
+  void score_batch(const Batch& batch, Run& run) override {
     run.parallel_for(batch.jobs.size(), [&](std::size_t j, std::size_t /*worker*/) {
       if (j > 0 && batch.is_out_of_time()) return;
       Job& job = batch.jobs[j];
@@ -50,7 +49,9 @@ class BayesEvaluator final : public Evaluator {
     std::vector<Index> columns = all_indices(mask.size());
     std::erase_if(columns, [&](Index f) { return mask[f] == 0; });
     const std::vector<double> weights = weighers_[fold].weights_for(columns, run);
-    FoldScore result{.fit_seconds = stopwatch.seconds()};
+    const double fit_seconds = stopwatch.seconds();
+    const bool needs_values =
+        model_.metric == Metric::roc_auc || search_.scorer || !search_.other_metrics.empty();
     std::vector<double> scores(data_.classes);
     std::vector<ScoredRow> rows;
     rows.reserve(search_.folds[fold].test.size());
@@ -59,15 +60,18 @@ class BayesEvaluator final : public Evaluator {
       models_[fold].scores(data_.x.row(row), weights, scores);
       rows.push_back(
           {data_.labels[row], best_class(scores), 0, 0, weight_of(search_.score_weights, row)});
-      if (model_.metric != Metric::roc_auc) continue;
+      if (!needs_values) continue;
       normalize_scores(scores);
       rows.back().value = std::exp(scores[1]);
     }
+    FoldScore result;
     try {
-      result.score = score_rows(model_.metric, rows, data_.classes, model_.positive_class);
+      result =
+          Scoring{search_, model_.metric, model_.positive_class, data_.classes}.score(fold, rows);
     } catch (const std::invalid_argument& error) {
       result.error = error.what();
     }
+    result.fit_seconds = fit_seconds;
     result.score_seconds = stopwatch.seconds() - result.fit_seconds;
     return result;
   }
@@ -81,12 +85,11 @@ class BayesEvaluator final : public Evaluator {
 
 }  // namespace
 
-SearchResult search_naive_bayes(const SearchData& data, const NaiveBayesSearch& model,
-                                const SearchOptions& options, const Execution& execution) {
+std::unique_ptr<Evaluator> make_evaluator(const SearchData& data, const NaiveBayesSearch& model,
+                                          const SearchOptions& options) {
   require(options.coordinates.empty(),
           "Naive Bayes is searched by its features alone: give no coordinates.");
-  BayesEvaluator evaluator(data, model);
-  return run_search(evaluator, data, options, execution);
+  return std::make_unique<BayesEvaluator>(data, model);
 }
 
 }  // namespace swarmsvm

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/metrics.hpp"
 #include "data/validation.hpp"
 #include "models/classes.hpp"
 #include "runtime/checks.hpp"
@@ -13,6 +12,7 @@ namespace swarmsvm {
 
 Scorecard::Scorecard(std::size_t folds, double ceiling, std::optional<double> error_score)
     : folds_(folds),
+      is_recorded_(folds),
       ceiling_(std::fmax(ceiling, error_score.value_or(ceiling))),
       error_score_(error_score) {}
 
@@ -21,15 +21,18 @@ void Scorecard::record(std::size_t fold, FoldScore score) {
     if (!error_score_) throw std::invalid_argument(score.error);
     score.score = *error_score_;
   }
-  sum_ += score.score;
   converged_ = converged_ && score.converged;
   folds_[fold] = std::move(score);
-  if (++recorded_ < folds_.size()) return;
-  // Summed in ascending order, candidates with the same scores tie exactly.
+  is_recorded_[fold] = true;
+  ++recorded_;
+  // The sum does not depend on the order of recording. Summed in ascending order, candidates with
+  // the same scores tie exactly.
+  sum_ = 0;
+  for (std::size_t f = 0; f < folds_.size(); ++f) sum_ += has(f) ? folds_[f].score : 0;
+  if (!is_complete() || std::isnan(sum_)) return;
   std::vector<double> scores;
   scores.reserve(folds_.size());
   for (const FoldScore& f : folds_) scores.push_back(f.score);
-  if (std::isnan(sum_)) return;
   std::ranges::sort(scores);
   sum_ = std::accumulate(scores.begin(), scores.end(), 0.0);
 }
@@ -49,7 +52,37 @@ std::size_t count_classes(const SearchData& data, Metric metric, Index positive_
   const std::size_t classes = check_labels(data.labels, data.x.rows);
   check_class_count(classes);
   check_class_metric(metric, classes, positive_class);
+  for (const auto& [name, other] : data.other_metrics)
+    check_class_metric(other, classes, positive_class);
   return classes;
+}
+
+FoldScore Scoring::score(std::size_t fold, std::span<ScoredRow> rows) const {
+  if (data.scorer) {
+    std::vector<Index> labels(rows.size());
+    std::vector<double> values(rows.size());
+    std::ranges::transform(rows, labels.begin(), &ScoredRow::predicted);
+    std::ranges::transform(rows, values.begin(), &ScoredRow::value);
+    return data.scorer(fold, labels, values);
+  }
+  FoldScore result{.score = score_rows(metric, rows, classes, positive_class)};
+  for (const auto& [name, other] : data.other_metrics) {
+    result.other_scores[name] =
+        other == metric ? result.score : score_rows(other, rows, classes, positive_class);
+  }
+  return result;
+}
+
+std::vector<Chain> Evaluator::form_chains(const Batch& batch) const {
+  std::vector<Chain> chains;
+  for (Job& job : batch.jobs) chains.push_back({&job});
+  return chains;
+}
+
+void Evaluator::evaluate(const Batch& batch, Run& run) {
+  if (!is_prepared_) prepare(run);
+  is_prepared_ = true;
+  if (!batch.jobs.empty()) score_batch(batch, run);
 }
 
 namespace {
@@ -58,7 +91,7 @@ class ExternalEvaluator final : public Evaluator {
  public:
   explicit ExternalEvaluator(CandidateScorer scorer) : scorer_(std::move(scorer)) {}
 
-  void evaluate(const Batch& batch, Run& run) override {
+  void score_batch(const Batch& batch, Run& run) override {
     // A few at a time, so that a grid shows progress and keeps to a time limit.
     const std::size_t step = std::max<std::size_t>(20, 4 * run.threads());
     for (std::size_t first = 0; first < batch.jobs.size(); first += step) {
@@ -84,10 +117,9 @@ class ExternalEvaluator final : public Evaluator {
 
 }  // namespace
 
-SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
-                         const SearchOptions& options, const Execution& execution) {
-  ExternalEvaluator evaluator(scorer);
-  return run_search(evaluator, data, options, execution);
+std::unique_ptr<Evaluator> make_evaluator(const SearchData& /*data*/, const CandidateScorer& scorer,
+                                          const SearchOptions& /*options*/) {
+  return std::make_unique<ExternalEvaluator>(scorer);
 }
 
 }  // namespace swarmsvm

@@ -66,7 +66,7 @@ struct IndexedFold {
       : table(data, data.folds[key.fold], group.columns),
         classes(
             gather_classes(table.labels, count, table.weights, {key.class_weights, key.balances})),
-        sites(table.train(), classes),
+        sites(table.train(), classes, run),
         index(Neighbors::make(sites.view(), key.metric, run)),
         nearest(index->find(table.test(), all_indices(table.test().rows), 1, run)) {}
 
@@ -117,16 +117,14 @@ class FalkEvaluator final : public Evaluator {
 
   void prepare(Run& run) override {
     classes_ = count_classes(data_, model_.metric, model_.positive_class);
-    order_ = FoldOrder(data_.folds.size());
     columns_ = fit_fold_columns(data_, run);
     for (const auto& columns : columns_) widest_ = std::max(widest_, columns.size());
   }
 
-  void evaluate(const Batch& batch, Run& run) override {
-    std::vector<Chain> chains;
+  void score_batch(const Batch& batch, Run& run) override {
+    const std::vector<Chain> chains = form_chains(batch);
     std::size_t neighbors = 0;
-    for (Job& job : batch.jobs) {
-      chains.push_back({&job});
+    for (const Job& job : batch.jobs) {
       neighbors = std::max(neighbors, model_.options_at(job.candidate.values).neighbors);
     }
     const auto [workers, spare_bytes] =
@@ -138,14 +136,13 @@ class FalkEvaluator final : public Evaluator {
     cache_megabytes_ = std::max(1.0, 0.2 * spare_bytes / kMegabyte / static_cast<double>(workers));
     while (workspaces_.size() < workers) workspaces_.emplace_back();
     run_chains(chains, batch, workers, run, [&](const FoldTask& task) {
-      const Index fold = order_.folds()[task.position];
+      const Index fold = batch.fold_order[task.position];
       try {
         return FoldOutcome{fold, {score(chains[task.chain][0]->candidate, fold, task, run)}};
       } catch (const std::invalid_argument& error) {
         return FoldOutcome{fold, {{.error = error.what()}}};
       }
     });
-    order_.learn(batch.jobs);
   }
 
  private:
@@ -176,25 +173,28 @@ class FalkEvaluator final : public Evaluator {
     });
 
     auto& [fitter, answers] = workspaces_[task.worker];
-    FoldScore result{.score_seconds = 0};
-    std::vector<ScoredRow> scored;
+    bool converged = true;
+    std::vector<ScoredRow> scored(data_.folds[fold].test.size());
     std::optional<Index> fitted;
     falk::LocalFit fit;
     for (const auto& [model, rows] : covered->errands.list()) {
-      if (task.is_needless) return result;
+      if (task.is_needless) return {};
       if (std::exchange(fitted, model) != model) {
         fit = fitter.fit(indexed->sites, covered->cover.neighborhoods[model], options, run);
-        result.converged = result.converged && fit.outcome.termination == Termination::converged;
+        converged = converged && fit.outcome.termination == Termination::converged;
       }
       answers.ask(fit.model, svm.kernel.type, indexed->index->space(), indexed->table.test(), rows,
                   run);
       for (std::size_t q = 0; q < rows.size(); ++q) {
         const Index row = data_.folds[fold].test[rows[q]];
-        scored.push_back({data_.labels[row], indexed->classes.labels[answers.winner(q)],
-                          answers.decision_value(q), 0, weight_of(data_.score_weights, row)});
+        scored[rows[q]] = {data_.labels[row], indexed->classes.labels[answers.winner(q)],
+                           answers.decision_value(q), 0, weight_of(data_.score_weights, row)};
       }
     }
-    result.score = score_rows(model_.metric, scored, classes_, model_.positive_class);
+    FoldScore result =
+        Scoring{data_, model_.metric, model_.positive_class, classes_}.score(fold, scored);
+    result.converged = converged;
+    result.score_seconds = 0;
     result.fit_seconds = stopwatch.seconds();
     return result;
   }
@@ -203,7 +203,6 @@ class FalkEvaluator final : public Evaluator {
   const FalkSearch& model_;
   bool selects_;
   std::size_t classes_ = 0;
-  FoldOrder order_;
   FoldColumns columns_;
   std::size_t widest_ = 0;
   double cache_megabytes_ = 0;
@@ -220,10 +219,9 @@ FalkOptions FalkSearch::options_at(std::span<const double> values) const {
   return options;
 }
 
-SearchResult search_falk(const SearchData& data, const FalkSearch& model,
-                         const SearchOptions& options, const Execution& execution) {
-  FalkEvaluator evaluator(data, model, options.selection != Selection::none);
-  return run_search(evaluator, data, options, execution);
+std::unique_ptr<Evaluator> make_evaluator(const SearchData& data, const FalkSearch& model,
+                                          const SearchOptions& options) {
+  return std::make_unique<FalkEvaluator>(data, model, options.selection != Selection::none);
 }
 
 }  // namespace swarmsvm

@@ -41,7 +41,7 @@ SearchSpace FeatureSelector::space() const {
     space.coordinates.push_back({.low = 0, .high = last_ranking, .is_integer = true});
     space.coordinates.push_back(
         {.low = 1, .high = static_cast<double>(most), .is_log = true, .is_integer = true});
-    start.values.insert(start.values.end(), {1.0, static_cast<double>(most)});
+    start.values.insert(start.values.end(), {2.0, static_cast<double>(most)});
   } else if (options_->selection == Selection::free) {
     space.bits = columns_;
     space.min_ones = 1;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "data/ranking.hpp"
+#include "search/ranking.hpp"
 #include "swarmsvm/search.hpp"
 
 namespace swarmsvm {

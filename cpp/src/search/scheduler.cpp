@@ -7,7 +7,6 @@
 #include <thread>
 #include <utility>
 
-#include "data/validation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"
 #include "swarmsvm/errors.hpp"
@@ -95,23 +94,6 @@ class Schedule {
 };
 
 }  // namespace
-
-FoldOrder::FoldOrder(std::size_t folds) : folds_(all_indices(folds)) {}
-
-void FoldOrder::learn(std::span<const Job> jobs) {
-  if (std::exchange(is_final_, true)) return;
-  std::vector<const Scorecard*> cards;
-  for (const Job& job : jobs) {
-    if (job.card.is_complete() && !std::isnan(job.card.best_mean())) cards.push_back(&job.card);
-  }
-  std::ranges::stable_sort(cards, std::greater{}, &Scorecard::best_mean);
-  cards.resize((cards.size() + 1) / 2);
-  std::ranges::stable_sort(folds_, {}, [&](Index fold) {
-    double sum = 0;
-    for (const Scorecard* card : cards) sum += card->folds()[fold].score;
-    return sum;
-  });
-}
 
 WorkerPlan plan_workers(double worker_bytes, double budget_megabytes, const Run& run) {
   require_positive("max_memory", budget_megabytes);

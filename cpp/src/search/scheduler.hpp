@@ -12,9 +12,6 @@
 
 namespace swarmsvm {
 
-/// Jobs that are scored together, fold by fold, because each can start from the one before.
-using Chain = std::vector<Job*>;
-
 struct FoldTask {
   std::size_t chain;
   /// Which of the chain's folds, in an order that the evaluator chooses from the chain alone.
@@ -32,24 +29,6 @@ struct FoldOutcome {
   std::vector<FoldScore> scores;
   /// From the first fold of a single job, for its other folds.
   std::shared_ptr<const std::any> seed{};
-};
-
-/// A candidate is abandoned sooner if it meets the hard folds first. They are judged once, by the
-/// better half of the first generation, which abandons none: so the order does not depend on
-/// abandoning.
-class FoldOrder {
- public:
-  FoldOrder() = default;
-  explicit FoldOrder(std::size_t folds);
-
-  [[nodiscard]] std::span<const Index> folds() const { return folds_; }
-
-  /// Takes each generation once it is scored.
-  void learn(std::span<const Job> jobs);
-
- private:
-  std::vector<Index> folds_;
-  bool is_final_ = false;
 };
 
 struct WorkerPlan {

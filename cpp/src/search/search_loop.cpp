@@ -16,18 +16,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-void check_data(const SearchData& data) {
-  check_shape(data.x);
-  check_weights(data.fit_weights, data.x.rows);
-  check_weights(data.score_weights, data.x.rows);
-  require(!data.folds.empty(), "cv must give at least one split; it gave none.");
-  for (const auto& [train, test] : data.folds) {
-    require(!train.empty() && !test.empty(), "Every split of cv must have training and test rows.");
-    const Index last = std::max(std::ranges::max(train), std::ranges::max(test));
-    require(last < data.x.rows, "cv must give rows below ", data.x.rows, "; got ", last, ".");
-  }
-}
-
 /// Scored before unscored, converged before stopped short, and then by fitness.
 auto merit(const Trial& trial) {
   const bool is_scored = !std::isnan(trial.mean_score);
@@ -36,9 +24,12 @@ auto merit(const Trial& trial) {
 
 class SearchLoop {
  public:
-  SearchLoop(Evaluator& evaluator, const SearchData& data, const SearchOptions& options,
-             const Execution& execution)
-      : evaluator_(evaluator),
+  using Evaluate = std::function<void(const Batch&, Run&)>;
+
+  SearchLoop(Evaluate evaluate, double ceiling, const SearchData& data,
+             const SearchOptions& options, const Execution& execution)
+      : evaluate_(std::move(evaluate)),
+        ceiling_(ceiling),
         data_(data),
         options_(options),
         heartbeat_(execution.heartbeat),
@@ -53,7 +44,6 @@ class SearchLoop {
         static_cast<double>(2 * (data_.x.columns + sizeof(FoldScore) * data_.folds.size()));
     require_memory(static_cast<double>(is_grid_ ? total_.value_or(0) : 0) * trial_bytes,
                    "The record of this grid", "Use a smaller grid, or a swarm.");
-    evaluator_.prepare(run_);
     minimize([this](std::span<const Proposal> proposals) { return score(proposals); }, *optimizer,
              options_.budget, [this] { return finish_generation(); });
     check_some_succeeded();
@@ -91,7 +81,7 @@ class SearchLoop {
     std::vector<Job> jobs;
     std::vector<Scorecard*> cards;
     std::map<Scorecard*, std::size_t> job_of_card;
-    const Scorecard blank(data_.folds.size(), evaluator_.ceiling(), options_.error_score);
+    const Scorecard blank(data_.folds.size(), ceiling_, options_.error_score);
     for (const Proposal& proposal : proposals) {
       const Point& point = proposal.point;
       const Mask& support = supports.emplace_back(selector_.support(point));
@@ -109,10 +99,9 @@ class SearchLoop {
       jobs[entry->second].needed_mean = std::min(jobs[entry->second].needed_mean, needed);
     }
 
-    const auto is_out_of_time = [&] {
-      return stopwatch_.seconds() >= options_.budget.max_seconds.value_or(kInfinity);
-    };
-    evaluator_.evaluate({jobs, is_grid_, is_out_of_time, folds_done_}, run_);
+    const double seconds = options_.budget.max_seconds.value_or(kInfinity) - stopwatch_.seconds();
+    evaluate_({jobs, fold_order_, is_grid_, seconds, folds_done_}, run_);
+    if (result_.trials.empty() && !is_grid_) put_hard_folds_first(jobs);
     folds_done_ = 0;
     for (const auto& [card, job] : job_of_card) *card = std::move(jobs[job].card);
 
@@ -123,6 +112,23 @@ class SearchLoop {
       }
     }
     return losses;
+  }
+
+  /// A candidate is abandoned sooner if it meets the hard folds first. They are judged once, by the
+  /// better half of the first generation, which abandons none: so the order does not depend on
+  /// abandoning.
+  void put_hard_folds_first(std::span<const Job> jobs) {
+    std::vector<const Scorecard*> cards;
+    for (const Job& job : jobs) {
+      if (job.card.is_complete() && !std::isnan(job.card.best_mean())) cards.push_back(&job.card);
+    }
+    std::ranges::stable_sort(cards, std::greater{}, &Scorecard::best_mean);
+    cards.resize((cards.size() + 1) / 2);
+    std::ranges::stable_sort(fold_order_, {}, [&](Index fold) {
+      double sum = 0;
+      for (const Scorecard* card : cards) sum += card->folds()[fold].score;
+      return sum;
+    });
   }
 
   double record(const Point& point, Mask support, const Scorecard& card) {
@@ -162,12 +168,14 @@ class SearchLoop {
              failure != best.folds.end() ? failure->error : "its score is NaN."));
   }
 
-  Evaluator& evaluator_;
+  Evaluate evaluate_;
+  double ceiling_;
   const SearchData& data_;
   const SearchOptions& options_;
   std::function<void()> heartbeat_;
   Stopwatch stopwatch_;
   SearchResult result_;
+  std::vector<Index> fold_order_ = all_indices(data_.folds.size());
   bool is_grid_ = false;
   std::optional<std::size_t> total_;
   std::atomic<std::size_t> folds_done_ = 0;
@@ -180,15 +188,15 @@ class SearchLoop {
 
 }  // namespace
 
-SearchResult run_search(Evaluator& evaluator, const SearchData& data, const SearchOptions& options,
+SearchResult run_search(const std::function<void(const Batch&, Run&)>& evaluate, double ceiling,
+                        const SearchData& data, const SearchOptions& options,
                         const Execution& execution) {
-  check_data(data);
   require(options.feature_penalty >= 0 && options.feature_penalty < 1,
           "feature_penalty must be at least 0 and below 1; got ", options.feature_penalty, ".");
   require(!options.coordinates.empty() || options.selection != Selection::none ||
               std::holds_alternative<GridSearch>(options.method),
           "There is nothing to search: give a param_space, or set select_features.");
-  return SearchLoop(evaluator, data, options, execution).run();
+  return SearchLoop(evaluate, ceiling, data, options, execution).run();
 }
 
 }  // namespace swarmsvm

@@ -59,7 +59,6 @@ class SvmEvaluator final : public Evaluator {
     const SvmSearch& model = context_.model;
     read_outcomes();
     const std::size_t classes = context_.classes;
-    context_.fold_order = FoldOrder(data.folds.size());
     context_.fold_columns = fit_fold_columns(data, run);
     for (const auto& columns : context_.fold_columns) {
       context_.widest = std::max(context_.widest, columns.size());
@@ -76,13 +75,13 @@ class SvmEvaluator final : public Evaluator {
     for (std::size_t w = 0; w < workers; ++w) workers_.emplace_back(context_);
   }
 
-  void evaluate(const Batch& batch, Run& run) override {
+  void score_batch(const Batch& batch, Run& run) override {
     const std::vector<Chain> chains = form_chains(batch);
+    context_.fold_order = batch.fold_order;
     for (SvmWorker& worker : workers_) worker.forget_chain();
     run_chains(chains, batch, workers_.size(), run, [&](const FoldTask& task) {
       return workers_[task.worker].score(chains[task.chain], task, run);
     });
-    context_.fold_order.learn(batch.jobs);
   }
 
  private:
@@ -92,6 +91,8 @@ class SvmEvaluator final : public Evaluator {
     if (is_for_regression(model.metric)) {
       require(data.labels.empty(), "A regression metric needs targets and no labels.");
       check_targets(data.targets, data.x.rows);
+      for (const auto& [name, other] : data.other_metrics)
+        require(is_for_regression(other), name, " is no metric for regression.");
       context_.task = SvmTask::regression;
       context_.classes = 2;
       context_.labels.assign(data.x.rows, 0);
@@ -105,7 +106,7 @@ class SvmEvaluator final : public Evaluator {
 
   /// In a grid, candidates that differ only in C share their kernel and start from each other. In a
   /// swarm, a score would then depend on which other candidates were abandoned, so each runs alone.
-  [[nodiscard]] std::vector<Chain> form_chains(const Batch& batch) const {
+  [[nodiscard]] std::vector<Chain> form_chains(const Batch& batch) const override {
     const auto options_of = [&](const Job* job) {
       return context_.model.options_at(job->candidate.values);
     };
@@ -150,10 +151,9 @@ SvmOptions SvmSearch::options_at(std::span<const double> values) const {
   return options;
 }
 
-SearchResult search_svm(const SearchData& data, const SvmSearch& model,
-                        const SearchOptions& options, const Execution& execution) {
-  SvmEvaluator evaluator(data, model);
-  return run_search(evaluator, data, options, execution);
+std::unique_ptr<Evaluator> make_evaluator(const SearchData& data, const SvmSearch& model,
+                                          const SearchOptions& /*options*/) {
+  return std::make_unique<SvmEvaluator>(data, model);
 }
 
 }  // namespace swarmsvm

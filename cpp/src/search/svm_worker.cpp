@@ -25,7 +25,7 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     options_.clear();
     for (const Job* job : chain)
       options_.push_back(context_->model.options_at(job->candidate.values));
-    groups_ = group_folds(context_->fold_columns, context_->fold_order.folds(), chain[0]->candidate,
+    groups_ = group_folds(context_->fold_columns, context_->fold_order, chain[0]->candidate,
                           options_[0].kernel);
     chain_ = task.chain;
     group_ = nullptr;
@@ -54,7 +54,9 @@ FoldOutcome SvmWorker::score(const Chain& chain, const FoldTask& task, Run& run)
     const double fit_seconds = stopwatch.seconds();
     for (std::size_t j = 0; j < chain.size(); ++j) {
       const Stopwatch scoring;
-      outcome.scores[j].score = score_ballot(fold, ballots_[j]);
+      const bool converged = outcome.scores[j].converged;
+      outcome.scores[j] = score_ballot(outcome.fold, ballots_[j]);
+      outcome.scores[j].converged = converged;
       outcome.scores[j].score_seconds = scoring.seconds();
       outcome.scores[j].fit_seconds = fit_seconds / static_cast<double>(chain.size());
     }
@@ -228,10 +230,10 @@ void SvmWorker::vote(ClassPair pair, Ballot& ballot, Run& run) {
   ballot.add(pair, values_.data());
 }
 
-double SvmWorker::score_ballot(const Fold& fold, const Ballot& ballot) {
+FoldScore SvmWorker::score_ballot(std::size_t fold, const Ballot& ballot) {
   const SearchData& data = context_->data;
   scored_.clear();
-  for (const Index row : fold.test) {
+  for (const Index row : data.folds[fold].test) {
     const Index column = test_column_[distinct_.of_row(row)];
     scored_.push_back({.label = context_->labels[row],
                        .predicted = ballot.winner(column, options_[0].break_ties),
@@ -239,8 +241,8 @@ double SvmWorker::score_ballot(const Fold& fold, const Ballot& ballot) {
                        .target = data.targets.empty() ? 0 : data.targets[row],
                        .weight = weight_of(data.score_weights, row)});
   }
-  return score_rows(context_->model.metric, scored_, context_->classes,
-                    context_->model.positive_class);
+  const SvmSearch& model = context_->model;
+  return Scoring{data, model.metric, model.positive_class, context_->classes}.score(fold, scored_);
 }
 
 }  // namespace swarmsvm

@@ -27,7 +27,7 @@ struct SvmSearchContext {
   /// Equal for the rows that have the same label or target.
   std::vector<Index> outcomes{};
   FoldColumns fold_columns{};
-  FoldOrder fold_order{};
+  std::span<const Index> fold_order{};
   /// The most columns that a fold has after preprocessing.
   std::size_t widest = 0;
   /// What each worker may spend on kernel values beyond those that the solver needs.
@@ -68,7 +68,7 @@ class SvmWorker {
   void read_seed(const SvmSeed& seed, std::size_t pair, std::span<const Index> points);
   void write_seed(SvmSeed& seed, std::size_t pair, std::span<const Index> points) const;
   void vote(ClassPair pair, Ballot& ballot, Run& run);
-  [[nodiscard]] double score_ballot(const Fold& fold, const Ballot& ballot);
+  [[nodiscard]] FoldScore score_ballot(std::size_t fold, const Ballot& ballot);
 
   const SvmSearchContext* context_;
 

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "data/eigen_views.hpp"
-#include "data/metrics.hpp"
 #include "data/validation.hpp"
 #include "linalg/products.hpp"
+#include "search/evaluator.hpp"
 
 namespace swarmsvm {
 
@@ -20,7 +20,7 @@ TwinFold::Factored::Factored(const TwinFold& fold, ClassPair classes, Run& run)
   test_kernel = pair.rows().kernel_values(rows, run);
 }
 
-TwinFold::TwinFold(const SearchData& data, const Fold& fold, const FoldGroup& group,
+TwinFold::TwinFold(const SearchData& data, std::size_t fold, const FoldGroup& group,
                    TwinOptions options, std::size_t classes, double largest_c, bool keeps_pairs,
                    Run& run)
     : data_(data),
@@ -28,7 +28,7 @@ TwinFold::TwinFold(const SearchData& data, const Fold& fold, const FoldGroup& gr
       options_(std::move(options)),
       class_count_(classes),
       largest_c_(largest_c),
-      table_(data, fold, group.columns),
+      table_(data, data.folds[fold], group.columns),
       classes_(gather_classes(table_.labels, classes, table_.weights,
                               {options_.class_weights, options_.balance_classes})),
       pairs_(class_pairs(classes_.labels.size())) {
@@ -85,22 +85,25 @@ std::vector<FoldScore> TwinFold::score(std::span<const std::array<double, 2>> pe
 
   std::vector<FoldScore> scores(penalties.size());
   Ballot ballot;
-  std::vector<ScoredRow> scored(fold_.test.size());
+  std::vector<ScoredRow> scored(data_.folds[fold_].test.size());
   for (std::size_t j = 0; j < penalties.size(); ++j) {
     run.poll();
+    bool converged = true;
     ballot.reset(scored.size(), classes_.labels.size());
     for (std::size_t p = 0; p < pairs_.size(); ++p) {
       const Distances& positive = by_pair[p][0][penalties[j][0]];
       const Distances& negative = by_pair[p][1][penalties[j][1]];
       twin::cast_votes(ballot, pairs_[p], positive.values, negative.values);
-      scores[j].converged = scores[j].converged && positive.converged && negative.converged;
+      converged = converged && positive.converged && negative.converged;
     }
     for (std::size_t i = 0; i < scored.size(); ++i) {
-      const Index row = fold_.test[i];
+      const Index row = data_.folds[fold_].test[i];
       scored[i] = {data_.labels[row], classes_.labels[ballot.winner(i, true)],
                    ballot.confidence(i, 1), 0, weight_of(data_.score_weights, row)};
     }
-    scores[j].score = score_rows(model.metric, scored, class_count_, model.positive_class);
+    scores[j] =
+        Scoring{data_, model.metric, model.positive_class, class_count_}.score(fold_, scored);
+    scores[j].converged = converged;
   }
   return scores;
 }

@@ -17,7 +17,7 @@ class TwinFold {
  public:
   /// It serves penalties up to `largest_c`. With `keeps_pairs` it factors every pair now; otherwise
   /// each call of score does, one pair at a time.
-  TwinFold(const SearchData& data, const Fold& fold, const FoldGroup& group, TwinOptions options,
+  TwinFold(const SearchData& data, std::size_t fold, const FoldGroup& group, TwinOptions options,
            std::size_t classes, double largest_c, bool keeps_pairs, Run& run);
 
   [[nodiscard]] double bytes() const;
@@ -44,7 +44,7 @@ class TwinFold {
   [[nodiscard]] Distances measure(const Factored& factored, const twin::HalfPlanes& half) const;
 
   const SearchData& data_;
-  const Fold& fold_;
+  std::size_t fold_;
   TwinOptions options_;
   std::size_t class_count_;
   double largest_c_;

@@ -69,7 +69,6 @@ class TwinEvaluator final : public Evaluator {
   void prepare(Run& run) override {
     classes_ = count_classes(data_, model_.metric, model_.positive_class);
     survey_axes();
-    order_ = FoldOrder(data_.folds.size());
     columns_ = fit_fold_columns(data_, run);
     for (std::size_t f = 0; f < data_.folds.size(); ++f) {
       std::vector<std::vector<Index>> rows(classes_);
@@ -80,10 +79,14 @@ class TwinEvaluator final : public Evaluator {
     }
   }
 
-  void evaluate(const Batch& batch, Run& run) override {
-    std::vector<Chain> chains;
+  void score_batch(const Batch& batch, Run& run) override {
+    const std::vector<Chain> chains = form_chains(batch);
     std::vector<Family> families;
-    form_chains(batch, chains, families);
+    for (const Chain& chain : chains) {
+      Family& family = families.emplace_back(Family{shared_options(*chain[0]), {}});
+      for (const Job* job : chain)
+        family.penalties.push_back(model_.options_at(job->candidate.values).c);
+    }
     double worker_bytes = 1;
     for (const Family& family : families) worker_bytes = std::max(worker_bytes, bytes_for(family));
     const auto [workers, spare_bytes] = plan_workers(worker_bytes, model_.memory_megabytes, run);
@@ -93,10 +96,9 @@ class TwinEvaluator final : public Evaluator {
     multipliers_.resize(workers);
     run_chains(chains, batch, workers, run, [&](const FoldTask& task) {
       const Family& family = families[task.chain];
-      return score(family, chains[task.chain][0]->candidate, task,
+      return score(family, chains[task.chain][0]->candidate, batch.fold_order[task.position], task,
                    bytes_for(family) * pair_count() <= room, run);
     });
-    order_.learn(batch.jobs);
   }
 
  private:
@@ -133,28 +135,33 @@ class TwinEvaluator final : public Evaluator {
                (2 * static_cast<double>(data_.x.rows * widest_) + pair_count() * values * tests);
   }
 
+  /// Without its penalties, unless they are to be refused.
+  [[nodiscard]] TwinOptions shared_options(const Job& job) const {
+    TwinOptions options = model_.options_at(job.candidate.values);
+    if (std::ranges::min(options.c) > 0 && std::isfinite(options.c[0] + options.c[1]))
+      options.c = {1, 1};
+    return options;
+  }
+
   /// In a grid, the values of C start from each other. In a swarm, a score would then depend on the
   /// other candidates, so each runs alone, and they share only their factorisations.
-  void form_chains(const Batch& batch, std::vector<Chain>& chains,
-                   std::vector<Family>& families) const {
+  [[nodiscard]] std::vector<Chain> form_chains(const Batch& batch) const override {
+    if (!batch.is_exhaustive) return Evaluator::form_chains(batch);
+    std::vector<Chain> chains;
+    std::vector<TwinOptions> shared;
     for (Job& job : batch.jobs) {
-      const TwinOptions options = model_.options_at(job.candidate.values);
-      const bool is_valid =
-          std::ranges::min(options.c) > 0 && std::isfinite(options.c[0] + options.c[1]);
-      TwinOptions shared = options;
-      if (is_valid) shared.c = {1, 1};
-      std::size_t chain = batch.is_exhaustive ? 0 : chains.size();
-      while (chain < chains.size() && (families[chain].options != shared ||
-                                       chains[chain][0]->candidate.masks != job.candidate.masks)) {
+      const TwinOptions options = shared_options(job);
+      std::size_t chain = 0;
+      while (chain < chains.size() &&
+             (shared[chain] != options || chains[chain][0]->candidate.masks != job.candidate.masks))
         ++chain;
-      }
       if (chain == chains.size()) {
         chains.emplace_back();
-        families.push_back({shared, {}});
+        shared.push_back(options);
       }
       chains[chain].push_back(&job);
-      families[chain].penalties.push_back(options.c);
     }
+    return chains;
   }
 
   [[nodiscard]] double largest_c(const Family& family) const {
@@ -163,17 +170,16 @@ class TwinEvaluator final : public Evaluator {
     return largest;
   }
 
-  FoldOutcome score(const Family& family, const Candidate& candidate, const FoldTask& task,
-                    bool may_keep, Run& run) {
+  FoldOutcome score(const Family& family, const Candidate& candidate, Index fold,
+                    const FoldTask& task, bool may_keep, Run& run) {
     const Stopwatch stopwatch;
-    const Index fold = order_.folds()[task.position];
     FoldOutcome outcome{fold, std::vector<FoldScore>(family.penalties.size())};
     try {
       twin::check_options(family.options, classes_);
       const auto make = [&](bool keeps_pairs) {
         const auto groups = group_folds(columns_, {&fold, 1}, candidate, family.options.kernel);
-        return std::make_shared<const TwinFold>(data_, data_.folds[fold], groups[0], family.options,
-                                                classes_, largest_c(family), keeps_pairs, run);
+        return std::make_shared<const TwinFold>(data_, fold, groups[0], family.options, classes_,
+                                                largest_c(family), keeps_pairs, run);
       };
       const auto prepared =
           may_keep && folds_recur_
@@ -199,7 +205,6 @@ class TwinEvaluator final : public Evaluator {
   bool folds_recur_ = true;
   double shared_c_ = 0;
   std::size_t classes_ = 0;
-  FoldOrder order_;
   FoldColumns columns_;
   std::size_t largest_pair_ = 0;
   std::size_t widest_ = 0;
@@ -214,10 +219,9 @@ TwinOptions TwinSearch::options_at(std::span<const double> values) const {
   return apply_axes(*this, values, with_number, copy_parameter);
 }
 
-SearchResult search_twin(const SearchData& data, const TwinSearch& model,
-                         const SearchOptions& options, const Execution& execution) {
-  TwinEvaluator evaluator(data, model, options);
-  return run_search(evaluator, data, options, execution);
+std::unique_ptr<Evaluator> make_evaluator(const SearchData& data, const TwinSearch& model,
+                                          const SearchOptions& options) {
+  return std::make_unique<TwinEvaluator>(data, model, options);
 }
 
 }  // namespace swarmsvm

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import is_classifier, is_regressor
 from sklearn.utils import _safe_indexing, get_tags
@@ -17,6 +16,7 @@ from swarmsvm._encoder import TableEncoder
 from swarmsvm.search._columns import TABLE_READERS, configure
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
+from swarmsvm.search._scoring import Scoring
 from swarmsvm.search._space import ParameterSpace
 from swarmsvm.svm._base import BaseSVM
 
@@ -57,23 +57,12 @@ def fit_params_for(model: Any, estimator: Any, params: dict[str, Any]) -> dict[s
     return {f"{model.steps[-1][0]}__{name}": value for name, value in params.items()}
 
 
-def _take(
-    problem: Problem, params: dict[str, Any], rows: NDArray[np.intp]
-) -> tuple[Any, Any, dict[str, Any]]:
-    def part(value: Any) -> Any:
-        is_by_row = hasattr(value, "__len__") and np.shape(value)[:1] == problem.shape[:1]
-        return _safe_indexing(value, rows) if is_by_row else value
-
-    y = None if problem.y is None else _safe_indexing(problem.y, rows)
-    return _safe_indexing(problem.X, rows), y, {name: part(value) for name, value in params.items()}
-
-
 def _score_fold(
-    model: Any, estimator: Any, scorer: Any, problem: Problem, fold: int, raises: bool
-) -> tuple[float, float, float, bool, str]:
+    model: Any, estimator: Any, scorer: Scoring, problem: Problem, fold: int, raises: bool
+) -> tuple[float, float, float, bool, str, dict[str, float]]:
     train, test = problem.splits[fold]
-    X_train, y_train, fit_params = _take(problem, problem.fit_params, train)
-    X_test, y_test, score_params = _take(problem, problem.score_params, test)
+    X_train, y_train, fit_params = problem.take(train, problem.fit_params)
+    X_test, y_test, score_params = problem.take(test, problem.score_params)
     if get_tags(estimator).input_tags.pairwise:
         X_train, X_test = (_safe_indexing(X, train, axis=1) for X in (X_train, X_test))
     started = time.perf_counter()
@@ -81,18 +70,18 @@ def _score_fold(
         with _checks.limited_threads(1):
             model.fit(X_train, y_train, **fit_params_for(model, estimator, fit_params))
             fitted = time.perf_counter()
-            score = float(scorer(model, X_test, y_test, **score_params))
+            score, named = scorer(model, X_test, y_test, **score_params)
     except Exception as error:
         if raises:
             raise
-        return np.nan, np.nan, np.nan, True, f"{type(error).__name__}: {error}"
+        return np.nan, np.nan, np.nan, True, f"{type(error).__name__}: {error}", {}
     converged = getattr(steps_of(model)[-1][1], "fit_status_", 0) == 0
-    return score, fitted - started, time.perf_counter() - fitted, converged, ""
+    return score, fitted - started, time.perf_counter() - fitted, converged, "", named
 
 
 def make_scorer(
     estimator: Any,
-    scorer: Any,
+    scorer: Scoring,
     space: ParameterSpace,
     problem: Problem,
     options: _core.SearchOptions,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,17 +20,17 @@ from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._twin import ProjectionTwinSVC, TwinSVC, twin_options
 from swarmsvm.optimize._space import Categorical
 from swarmsvm.search._pipelines import steps_of
+from swarmsvm.search._predictions import NotNativeError, prediction_scorer
 from swarmsvm.search._problem import Problem, is_routing
+from swarmsvm.search._scoring import Scoring
 from swarmsvm.search._space import WHOLE, ParameterSpace
 from swarmsvm.svm import SVC, SVR, NuSVC, NuSVR
 from swarmsvm.svm._options import svm_options
 
-#: A search that waits for its options and its threads.
-Search = Callable[[_core.SearchOptions, int], _core.SearchResult]
-
-
-class NotNativeError(Exception):
-    """The search has a part that only Python can evaluate."""
+#: The data and the model of a search, as the core takes them.
+Description = tuple[_core.SearchData, Any]
+#: A metric and its positive class.
+_Metric = tuple[_core.Metric, int]
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,6 @@ class _Family:
     parameter: Any
     axis: Any
     model: Any
-    search: Any
 
 
 _FAMILIES = (
@@ -53,7 +51,6 @@ _FAMILIES = (
         _core.FalkParameter,
         _core.FalkAxis,
         _core.FalkSearch,
-        _core.search_falk,
     ),
     _Family(
         (SVC, NuSVC, SVR, NuSVR),
@@ -61,7 +58,6 @@ _FAMILIES = (
         _core.SvmParameter,
         _core.SvmAxis,
         _core.SvmSearch,
-        _core.search_svm,
     ),
     _Family(
         (TwinSVC, ProjectionTwinSVC),
@@ -69,7 +65,6 @@ _FAMILIES = (
         _core.TwinParameter,
         _core.TwinAxis,
         _core.TwinSearch,
-        _core.search_twin,
     ),
 )
 
@@ -144,12 +139,6 @@ def _axes(
     return axes
 
 
-def _metric(scoring: Any, classes: NDArray[Any] | None) -> tuple[_core.Metric, int]:
-    if (found := _parameters.metric(scoring, classes)) is None:
-        raise NotNativeError
-    return found
-
-
 def _search_data(
     problem: Problem, machine: Any, table: Any, plan: _core.Preprocessing, fit_weights: Any
 ) -> _core.SearchData:
@@ -167,37 +156,33 @@ def _search_data(
 
 
 def _describe_naive_bayes(
-    estimator: Any, scoring: Any, space: ParameterSpace, problem: Problem
-) -> Search:
+    estimator: Any, metric: _Metric, space: ParameterSpace, problem: Problem
+) -> Description:
     *steps, (prefix, machine) = steps_of(estimator)
     if steps or space.dimensions:
         raise NotNativeError
-    metric, positive = _metric(scoring, problem.outcomes(machine)[0])
     categories, table = machine._encode(_tables.as_table(problem.X))
     plan = _core.Preprocessing()
     plan.categorical = _tables.categorical_columns(categories)
     fit_weights = _weights_by_step(estimator, problem.fit_params).get(prefix)
-    model = _core.NaiveBayesSearch(machine._options(categories), metric, positive)
-    return partial(
-        _core.search_naive_bayes, model, _search_data(problem, machine, table, plan, fit_weights)
-    )
+    model = _core.NaiveBayesSearch(machine._options(categories), *metric)
+    return _search_data(problem, machine, table, plan, fit_weights), model
 
 
 def _describe_machine(
     family: _Family,
     estimator: Any,
-    scoring: Any,
+    metric: _Metric,
     max_memory: float,
     space: ParameterSpace,
     problem: Problem,
-) -> Search:
+) -> Description:
     *steps, (prefix, machine) = steps_of(estimator)
     if getattr(machine, "probability", False) or _is_from_python(machine.kernel):
         raise NotNativeError
     classes = problem.outcomes(machine)[0]
-    metric, positive = _metric(scoring, classes)
     axes = _axes(family, space, prefix, machine, classes)
-    model = family.model(family.options(vars(machine), classes), axes, metric, positive, max_memory)
+    model = family.model(family.options(vars(machine), classes), axes, *metric, max_memory)
 
     weights = _weights_by_step(estimator, problem.fit_params)
     fit_weights = weights.pop(prefix, None)
@@ -218,19 +203,45 @@ def _describe_machine(
             problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
         )
     plan.final_steps = column_steps
-    return partial(family.search, model, _search_data(problem, machine, table, plan, fit_weights))
+    return _search_data(problem, machine, table, plan, fit_weights), model
+
+
+def _native_metrics(
+    scoring: Scoring, problem: Problem, classes: Any
+) -> tuple[_Metric, dict[str, _core.Metric]] | None:
+    """The leading metric and all the named ones, if the core has each of them."""
+    leading = _parameters.metric(scoring.leading, classes)
+    named = {name: _parameters.metric(given, classes) for name, given in scoring.named.items()}
+    found = {name: metric for name, metric in named.items() if metric is not None}
+    # With routing, each of several scorers may or may not want the weights.
+    takes = set() if named and is_routing() else {"sample_weight"}
+    if leading is None or len(found) < len(named) or not set(problem.score_params) <= takes:
+        return None
+    positive = max(positive for _, positive in [leading, *found.values()])
+    return (leading[0], positive), {name: metric for name, (metric, _) in found.items()}
 
 
 def describe(
-    estimator: Any, scoring: Any, max_memory: float, space: ParameterSpace, problem: Problem
-) -> Search:
-    """Raise NotNativeError for a search that the core cannot run by itself."""
-    kind = type(steps_of(estimator)[-1][1])
-    if sparse.issparse(problem.X) or not set(problem.score_params) <= {"sample_weight"}:
+    estimator: Any,
+    scoring: Scoring,
+    raises: bool,
+    max_memory: float,
+    space: ParameterSpace,
+    problem: Problem,
+) -> Description:
+    """Raise NotNativeError for a search whose fits the core cannot run by itself."""
+    machine = steps_of(estimator)[-1][1]
+    family = next((family for family in _FAMILIES if type(machine) in family.estimators), None)
+    if sparse.issparse(problem.X) or (family is None and type(machine) is not WeightedNB):
         raise NotNativeError
-    if kind is WeightedNB:
-        return _describe_naive_bayes(estimator, scoring, space, problem)
-    for family in _FAMILIES:
-        if kind in family.estimators:
-            return _describe_machine(family, estimator, scoring, max_memory, space, problem)
-    raise NotNativeError
+    classes = problem.outcomes(machine)[0]
+    metrics = _native_metrics(scoring, problem, classes)
+    metric, others = metrics or ((_core.Metric["r2" if classes is None else "accuracy"], 0), {})
+    if family is None:
+        data, model = _describe_naive_bayes(estimator, metric, space, problem)
+    else:
+        data, model = _describe_machine(family, estimator, metric, max_memory, space, problem)
+    data.set_other_metrics(others)
+    if metrics is None:
+        data.set_scorer(prediction_scorer(estimator, scoring, problem, raises))
+    return data, model

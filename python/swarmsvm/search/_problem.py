@@ -14,6 +14,7 @@ from sklearn.model_selection import (
     StratifiedKFold,
     check_cv,
 )
+from sklearn.utils import _safe_indexing
 from sklearn.utils.metadata_routing import process_routing
 
 from swarmsvm.search._pipelines import steps_of
@@ -34,6 +35,18 @@ class Problem:
         """Input without columns, such as a list of texts, counts as one column."""
         shape = getattr(self.X, "shape", None) or np.shape(np.asarray(self.X, dtype=object))
         return shape[0], shape[1] if len(shape) > 1 else 1
+
+    def take(
+        self, rows: NDArray[np.intp], params: dict[str, Any]
+    ) -> tuple[Any, Any, dict[str, Any]]:
+        """Return some rows of X, of y, and of the metadata that has a value per row."""
+
+        def part(value: Any) -> Any:
+            is_by_row = hasattr(value, "__len__") and np.shape(value)[:1] == self.shape[:1]
+            return _safe_indexing(value, rows) if is_by_row else value
+
+        y = None if self.y is None else _safe_indexing(self.y, rows)
+        return _safe_indexing(self.X, rows), y, {name: part(v) for name, v in params.items()}
 
     def outcomes(self, estimator: Any) -> tuple[Any, Any, Any]:
         """Return a classifier's classes and labels, or a regressor's targets; None for the rest."""

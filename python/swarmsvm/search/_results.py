@@ -93,7 +93,18 @@ def _parameter_column(params: list[dict[str, Any]], name: str) -> "np.ma.MaskedA
     return column
 
 
-def cv_results(result: _core.SearchResult, space: ParameterSpace) -> dict[str, Any]:
+def _other_metric(name: str, scores: NDArray[np.float64], converged: Any) -> dict[str, Any]:
+    means = scores.mean(axis=1)
+    return {f"split{fold}_test_{name}": column for fold, column in enumerate(scores.T)} | {
+        f"mean_test_{name}": means,
+        f"std_test_{name}": scores.std(axis=1),
+        f"rank_test_{name}": _ranks(means, ~np.isnan(means), converged),
+    }
+
+
+def cv_results(
+    result: _core.SearchResult, space: ParameterSpace, error_score: float | None
+) -> dict[str, Any]:
     table = result.tabulate()
     trials = len(table["fitness"])
     results: dict[str, Any] = {}
@@ -108,6 +119,9 @@ def cv_results(result: _core.SearchResult, space: ParameterSpace) -> dict[str, A
     scores = table["scores"].reshape(trials, -1)
     results |= {f"split{fold}_test_score": column for fold, column in enumerate(scores.T)}
     converged = table["converged"].astype(bool)
+    for name, flat in result.other_scores().items():
+        flat[table["failed"] == 1] = np.nan if error_score is None else error_score
+        results |= _other_metric(name, flat.reshape(trials, -1), converged)
     return results | {
         "mean_test_score": table["mean_score"],
         "std_test_score": scores.std(axis=1),

@@ -1,16 +1,15 @@
 """SwarmSearchCV."""
 
+import os
 import time
 from collections.abc import Callable
 from copy import deepcopy
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.feature_selection import SelectorMixin
-from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold
 from sklearn.utils import Tags, TransformerTags, assert_all_finite, get_tags, indexable
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
@@ -20,10 +19,15 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from swarmsvm import _checks, _core
 from swarmsvm.optimize._methods import Grid, Optimizer, as_budget, as_optimizer
-from swarmsvm.search import _generic, _native, _results
+from swarmsvm.search import _generic, _results
+from swarmsvm.search._checkpoint import Checkpoint
 from swarmsvm.search._columns import as_columns, check_maskable, configure
+from swarmsvm.search._evaluation import Evaluation
+from swarmsvm.search._fingerprint import digest
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, draw_splits, is_routing, route
+from swarmsvm.search._run import dask_client, run_search
+from swarmsvm.search._scoring import Scoring
 from swarmsvm.search._space import ParameterSpace
 
 #: With select_features=True, enough to prefer the shorter of two subsets that score alike.
@@ -43,7 +47,8 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     """Tune an estimator, select its features, or both, by a swarm over cross-validation.
 
     `best_score_` is a search score: the best of many tries on the same folds, and so too high as an
-    estimate for new data. Quote a score from rows that the search never saw.
+    estimate for new data. Quote a score from rows that the search never saw, as `nested_score`
+    gives.
 
     Parameters
     ----------
@@ -67,12 +72,13 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     max_evals, max_time, patience : int, float, int or None, default=400, None, 8
         Stop after this many candidates, seconds, or generations without gain. A grid ignores the
         first and the last.
-    scoring : str or callable, default=None
-        One metric, as in scikit-learn.
+    scoring : str, callable, list or dict, default=None
+        As in scikit-learn. Of several metrics, the one that `refit` names steers the search; if
+        that is False or a callable, the first does.
     cv : int, splitter or iterable, default=None
         None is 5 shuffled, stratified folds; fewer if a class is smaller, and by group if `fit`
         gets `groups`.
-    refit : bool or callable, default=True
+    refit : bool, str or callable, default=True
         Fit the best candidate on all rows. A callable picks it from `cv_results_`.
     error_score : "raise" or float, default=nan
         The score of a fit that fails.
@@ -82,6 +88,9 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         Megabytes of working memory for all threads of a native search together.
     callback : callable, default=None
         Gets a `swarmsvm.search.Progress` after each generation, and returns True to stop.
+    checkpoint : path, default=None
+        A file that keeps the scores so far. A search with the same data, settings and seed goes on
+        from it, and may have another budget. Any other is refused.
     verbose : int, default=0
         0 shows a progress bar on long searches in a terminal or notebook, 1 always, and -1 never.
     random_state : int, RandomState or None, default=None
@@ -99,6 +108,8 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         each generation.
     evaluator_ : {"native", "python"}
         Where the candidates were fitted.
+    backend_ : {"local", "dask"}
+        On which machines.
     """
 
     def __init__(
@@ -115,11 +126,12 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         patience: int | None = 8,
         scoring: Any = None,
         cv: Any = None,
-        refit: bool | Callable[[dict[str, Any]], int] = True,
+        refit: bool | str | Callable[[dict[str, Any]], int] = True,
         error_score: float | str = np.nan,
         n_jobs: int | None = None,
         max_memory: float = 2048,
         callback: Callable[[_results.Progress], bool | None] | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
         verbose: int = 0,
         random_state: Any = None,
     ) -> None:
@@ -139,8 +151,13 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.max_memory = max_memory
         self.callback = callback
+        self.checkpoint = checkpoint
         self.verbose = verbose
         self.random_state = random_state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from before a parameter existed gets its default."""
+        super().__setstate__({"checkpoint": None, **state})
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         """Run the search, and refit its best candidate.
@@ -154,14 +171,35 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             check_maskable(self.estimator)
         is_matrix = isinstance(X, np.ndarray) and X.ndim == 2
         X, y = indexable(as_columns(X) if selects or is_matrix else X, self._targets(y))
-        scorer = self._scorer()
+        scoring = self._scoring()
+        checkpoint = self._open_checkpoint(options)
         fit_params, score_params, split_params = route(self, params)
         splits = draw_splits(self.cv, self.estimator, X, y, split_params, options.seed)
         problem = Problem(X, y, splits, fit_params, score_params)
         space = ParameterSpace(self.param_space, self.estimator, self._is_grid(), X, y)
-        result, evaluator = self._search(options, space, problem, scorer)
+        max_memory = _checks.number("max_memory", self.max_memory)
+        evaluation = Evaluation(
+            self.estimator,
+            scoring,
+            space,
+            problem,
+            options.selection.name,
+            options.error_score,
+            max_memory,
+        )
+        threads, verbose = (
+            _checks.threads(self.n_jobs),
+            _checks.integer("verbose", self.verbose, -1),
+        )
+        if checkpoint is not None:
+            checkpoint.claim(options.seed, self._digests(evaluation, options))
+        result, evaluator = run_search(
+            evaluation, options, threads, checkpoint, self.callback, verbose
+        )
 
-        results = _results.cv_results(result, space)
+        results = _results.cv_results(result, space, options.error_score)
+        if isinstance(self.refit, str) and f"mean_test_{self.refit}" not in results:
+            _checks.refuse("refit", self.refit, "True, False, a callable or one of several metrics")
         _results.warn_of_trouble(result, results)
         best = result.best_trial
         if callable(self.refit):
@@ -175,7 +213,8 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self.cv_results_, self.history_ = results, _results.history(result, results)
         self.best_index_, self.best_params_, self.support_ = best, results["params"][best], support
         self.best_score_ = float(results["mean_test_score"][best])
-        self.scorer_, self.n_splits_, self.evaluator_ = scorer, len(splits), evaluator
+        self.scorer_, self.n_splits_, self.evaluator_ = scoring.scorer, len(splits), evaluator
+        self.backend_ = "local" if dask_client() is None else "dask"
         return self
 
     def _is_grid(self) -> bool:
@@ -193,10 +232,38 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             check_classification_targets(targets)
         return targets
 
-    def _scorer(self) -> Any:
-        if isinstance(self.scoring, (list, tuple, set, dict)):
-            _checks.refuse("scoring", self.scoring, "one metric: None, a name or a callable")
-        return check_scoring(self.estimator, self.scoring)
+    def _scoring(self) -> Scoring:
+        return Scoring(self.estimator, self.scoring, self.refit)
+
+    def _open_checkpoint(self, options: _core.SearchOptions) -> Checkpoint | None:
+        """Without a `random_state`, the search takes the seed of the one that it resumes."""
+        if self.checkpoint is None:
+            return None
+        if not isinstance(self.checkpoint, (str, os.PathLike)):
+            _checks.refuse("checkpoint", self.checkpoint, "None or the path of a file")
+        checkpoint = Checkpoint(self.checkpoint)
+        if self.random_state is None and checkpoint.seed is not None:
+            options.seed = checkpoint.seed
+        return checkpoint
+
+    def _digests(self, evaluation: Evaluation, options: _core.SearchOptions) -> dict[str, str]:
+        """Of all that the scores and the course of the search depend on, but for its budget."""
+        problem, scoring = evaluation.problem, evaluation.scoring
+        settings = {
+            "data": [problem.X, problem.y, problem.fit_params, problem.score_params],
+            "folds": problem.splits,
+            "estimator": self.estimator,
+            "param_space": evaluation.space.dimensions,
+            "scoring": [
+                scoring.named,
+                scoring.leading,
+                isinstance(self.refit, str) and self.refit,
+                options.error_score,
+            ],
+            "optimizer": as_optimizer(self.optimizer),
+            "feature selection": [evaluation.selection, options.feature_penalty, self.max_features],
+        }
+        return {name: digest(value) for name, value in settings.items()}
 
     def _options(self) -> _core.SearchOptions:
         options = _core.SearchOptions()
@@ -216,41 +283,12 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         options.budget = as_budget(self.max_evals, self.max_time, self.patience)
         raises = isinstance(self.error_score, str) and self.error_score == "raise"
         options.error_score = None if raises else _checks.number("error_score", self.error_score)
-        if not callable(self.refit):
+        if not callable(self.refit) and not isinstance(self.refit, str):
             _checks.flag("refit", self.refit)
         if self.callback is not None and not callable(self.callback):
             _checks.refuse("callback", self.callback, "None or a callable")
         options.seed = _checks.seed(self.random_state)
         return options
-
-    def _search(
-        self, options: _core.SearchOptions, space: ParameterSpace, problem: Problem, scorer: Any
-    ) -> tuple[_core.SearchResult, str]:
-        threads = _checks.threads(self.n_jobs)
-        max_memory = _checks.number("max_memory", self.max_memory)
-        try:
-            search = _native.describe(self.estimator, self.scoring, max_memory, space, problem)
-            evaluator = "native"
-        except _native.NotNativeError:
-            model = _generic.make_scorer(self.estimator, scorer, space, problem, options, threads)
-            data = _generic.describe(self.estimator, problem, options.selection)
-            search, evaluator = partial(_core.search_with, model, data), "python"
-
-        options.coordinates = [dimension._coordinate() for dimension in space.dimensions.values()]
-        options.start = space.start()
-        options.inverse_to_features = space.gamma_position()
-        if self.callback is not None:
-            options.set_callback(_results.adapt_callback(self.callback, space))
-        bar = _results.ProgressBar(_checks.integer("verbose", self.verbose, -1))
-        if bar.is_wanted:
-            options.progress = bar.update
-        try:
-            result = search(options, threads)
-            evaluations = result.history[-1].evaluations
-            bar.update(evaluations, evaluations)
-        finally:
-            bar.close()
-        return result, evaluator
 
     def _refit(
         self, params: dict[str, Any], support: NDArray[np.bool_] | None, problem: Problem
@@ -299,7 +337,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         best = self._best()
         if is_routing():
             params = process_routing(self, "score", **params).scorer.score
-        return float(self.scorer_(best, X, y, **params))
+        return self._scoring()(best, X, y, **params)[0]
 
     @property
     def classes_(self) -> Any:
@@ -323,7 +361,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
                 estimator=self.estimator,
                 method_mapping=MethodMapping().add(caller="fit", callee="fit"),
             )
-            .add(scorer=self._scorer(), method_mapping=to_scorer)
+            .add(scorer=self._scoring().scorer, method_mapping=to_scorer)
             .add(
                 splitter=splitter, method_mapping=MethodMapping().add(caller="fit", callee="split")
             )

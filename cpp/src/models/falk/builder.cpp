@@ -49,8 +49,9 @@ void drop_other_points(FalkSolution& solution) {
 }  // namespace
 
 FalkBuilder::FalkBuilder(const DataView& x, std::span<const Index> labels,
-                         std::span<const double> weights, std::span<const FalkOptions> candidates)
-    : classes(check_and_gather(x, labels, weights, candidates)), sites(x, classes) {}
+                         std::span<const double> weights, std::span<const FalkOptions> candidates,
+                         Run& run)
+    : classes(check_and_gather(x, labels, weights, candidates)), sites(x, classes, run) {}
 
 const Neighbors& FalkBuilder::index(const Kernel& kernel, Run& run) {
   if (!index_) index_ = Neighbors::make(sites.view(), kernel, run);
@@ -76,7 +77,15 @@ FalkModel FalkBuilder::build(const FalkOptions& options, Run& run) && {
   std::vector<falk::LocalFitter> fitters(std::min(run.threads(), count));
   FalkOptions shared = options;
   shared.svm.cache_megabytes /= static_cast<double>(fitters.size());
-  run.parallel_for(count, [&](std::size_t m, std::size_t worker) {
+  // Neighbourhoods that overlap follow each other, and find their rows in the cache.
+  std::vector<Index> order;
+  for (const Index point : is_global ? std::span<const Index>() : index_->by_place()) {
+    const Index home = cover.home_of_point[point];
+    if (solution.center_points[home] == point) order.push_back(home);
+  }
+  if (order.empty()) order = all_indices(count);
+  run.parallel_for(count, [&](std::size_t item, std::size_t worker) {
+    const Index m = order[item];
     falk::LocalFit fit = fitters[worker].fit(sites, cover.neighborhoods[m], shared, run);
     solution.models[m] = std::move(fit.model);
     outcomes[m] = fit.outcome;
@@ -98,8 +107,8 @@ FalkModel FalkBuilder::build(const FalkOptions& options, Run& run) && {
 
 FalkModel fit_falk(const DataView& x, std::span<const Index> labels, const FalkOptions& options,
                    std::span<const double> weights, const Execution& execution) {
-  FalkBuilder builder(x, labels, weights, {&options, 1});
   Run run(execution);
+  FalkBuilder builder(x, labels, weights, {&options, 1}, run);
   return std::move(builder).build(falk::resolve_gamma(options, x), run);
 }
 

@@ -12,7 +12,7 @@ namespace swarmsvm {
 struct FalkBuilder {
   /// Checks the data and the candidates, which share their class weights.
   FalkBuilder(const DataView& x, std::span<const Index> labels, std::span<const double> weights,
-              std::span<const FalkOptions> candidates);
+              std::span<const FalkOptions> candidates, Run& run);
 
   /// Of the sites; built on first use.
   [[nodiscard]] const Neighbors& index(const Kernel& kernel, Run& run);

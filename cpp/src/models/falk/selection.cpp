@@ -14,8 +14,6 @@
 namespace swarmsvm {
 namespace {
 
-/// The innermost quarter of a neighbourhood is scored, a fifth of it at a time.
-constexpr std::size_t kScoredPart = 4;
 constexpr std::size_t kFolds = 5;
 
 /// Neighbourhoods are drawn from this many times as many.
@@ -25,10 +23,10 @@ constexpr double kMixedEnough = 0.05;
 
 /// The first random centres whose inner rows are mixed enough, and then the most mixed of the rest.
 std::vector<Index> draw_centers(const falk::Sites& sites, const Neighbors& index, std::size_t inner,
-                                const FalkSelection& selection, Run& run) {
+                                std::size_t wanted, std::uint64_t seed, Run& run) {
   std::vector<Index> drawn = all_indices(sites.size());
-  Random(selection.seed).shuffle(drawn);
-  drawn.resize(std::min(drawn.size(), kDraws * selection.neighborhoods));
+  Random(seed).shuffle(drawn);
+  drawn.resize(std::min(drawn.size(), kDraws * wanted));
   const std::size_t count = std::min(inner, sites.size());
   const std::vector<Index> found = index.find(sites.view(), drawn, count, run);
   std::map<Index, double> mixture;
@@ -44,18 +42,18 @@ std::vector<Index> draw_centers(const falk::Sites& sites, const Neighbors& index
     mixture[drawn[d]] = std::min(1 - std::ranges::max(sizes) / total, kMixedEnough);
   }
   std::ranges::stable_sort(drawn, std::greater{}, [&](Index point) { return mixture[point]; });
-  drawn.resize(std::min(drawn.size(), selection.neighborhoods));
+  drawn.resize(std::min(drawn.size(), wanted));
   return drawn;
 }
 
 /// One thread's workspace.
 struct Validator {
-  /// Appends the held-out predictions for the innermost points of a neighbourhood.
+  /// Appends the held-out predictions for the `inner` innermost rows of a neighbourhood.
   void validate(const FalkBuilder& data, const KernelSpace& space, std::span<const Index> points,
-                FalkOptions options, std::vector<ScoredRow>& out, Run& run) {
+                std::size_t inner, FalkOptions options, std::vector<ScoredRow>& out, Run& run) {
     const falk::Sites& sites = data.sites;
     options.svm.probability = false;
-    const std::size_t scored = (points.size() + kScoredPart - 1) / kScoredPart;
+    const std::size_t scored = sites.leading(points, inner).size();
     for (std::size_t fold = 0; fold < std::min(kFolds, scored) && points.size() > 1; ++fold) {
       std::vector<Index> train;
       std::vector<Index> test;
@@ -83,8 +81,10 @@ SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
                          const FalkSelection& selection, std::span<const double> weights,
                          const Execution& execution) {
   require(!selection.candidates.empty(), "There must be a candidate: no list may be empty.");
-  require_between("n_neighborhoods", static_cast<double>(selection.neighborhoods), 1, 1e4);
-  FalkBuilder builder(x, labels, weights, selection.candidates);
+  require_between("n_neighborhoods", static_cast<double>(selection.neighborhoods.value_or(1)), 1,
+                  1e4);
+  Run run(execution);
+  FalkBuilder builder(x, labels, weights, selection.candidates, run);
   const falk::Sites& sites = builder.sites;
   const std::size_t classes = builder.classes.labels.back() + std::size_t{1};
   check_class_metric(selection.metric, classes, selection.positive_class);
@@ -98,10 +98,12 @@ SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
             "Candidates share their neighbourhoods, so only the RBF kernel's gamma may vary.");
   }
 
-  Run run(execution);
   const Neighbors& index = builder.index(candidates[0].svm.kernel, run);
+  // Every candidate is scored on the same rows, so that little of a difference is chance.
   const std::size_t inner = (by_size.begin()->first + 1) / 2;
-  const std::vector<Index> centers = draw_centers(sites, index, inner, selection, run);
+  const std::size_t wanted =
+      selection.neighborhoods.value_or(std::clamp<std::size_t>(sites.size() / 10'000, 20, 100));
+  const std::vector<Index> centers = draw_centers(sites, index, inner, wanted, selection.seed, run);
   const std::size_t longest = std::min(by_size.rbegin()->first, sites.size());
   const std::vector<Index> lists = index.find(sites.view(), centers, longest, run);
 
@@ -113,7 +115,7 @@ SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
     run.parallel_for(parts.size(), [&, size = neighbors, own = std::span(members)](
                                        std::size_t p, std::size_t worker) {
       const auto list = std::span(lists).subspan(p % centers.size() * longest, longest);
-      validators[worker].validate(builder, index.space(), sites.leading(list, size),
+      validators[worker].validate(builder, index.space(), sites.leading(list, size), inner,
                                   candidates[own[p / centers.size()]], parts[p], run);
     });
     double highest = -std::numeric_limits<double>::infinity();

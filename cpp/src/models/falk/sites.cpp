@@ -15,6 +15,18 @@ namespace {
 
 constexpr Index kNone = std::numeric_limits<Index>::max();
 
+/// The system clears each new page, which takes longer than copying into it: so threads share that.
+void reserve_pages(std::vector<double>& values, std::size_t size, Run& run) {
+  values.reserve(size);
+  prefer_huge_pages(values.data(), size * sizeof(double));
+  constexpr std::size_t page = 4096 / sizeof(double);
+  constexpr std::size_t step = 4 * kHugePage / sizeof(double);
+  run.parallel_for(size / step,
+                   [&, start = values.data()](std::size_t item, std::size_t /*worker*/) {
+                     for (std::size_t i = 0; i < step; i += page) start[item * step + i] = 0;
+                   });
+}
+
 }  // namespace
 
 void check_options(const FalkOptions& options, std::size_t classes) {
@@ -26,7 +38,7 @@ void check_options(const FalkOptions& options, std::size_t classes) {
   require_between("balance", options.balance, 0, 10);
 }
 
-Sites::Sites(const DataView& x, const Classes& classes)
+Sites::Sites(const DataView& x, const Classes& classes, Run& run)
     : features(x.columns()), class_count(classes.rows.size()) {
   DistinctRows distinct;
   distinct.assign(x, std::vector<Index>(x.rows()));
@@ -37,6 +49,7 @@ Sites::Sites(const DataView& x, const Classes& classes)
     point = static_cast<Index>(first_rows.size());
     first_rows.push_back(row);
   }
+  if (!x.is_sparse()) reserve_pages(points.values, size() * features, run);
   points.assign(x, first_rows);
 
   // Calls use(label, row, point, whether the row is the first of its class there).

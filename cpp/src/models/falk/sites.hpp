@@ -24,7 +24,7 @@ struct Sites {
     double cost;
   };
 
-  Sites(const DataView& x, const Classes& classes);
+  Sites(const DataView& x, const Classes& classes, Run& run);
 
   [[nodiscard]] DataView view() const { return points.view(features); }
   [[nodiscard]] std::size_t size() const { return first_rows.size(); }

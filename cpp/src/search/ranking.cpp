@@ -1,22 +1,22 @@
-#include "data/ranking.hpp"
+#include "search/ranking.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
 #include <functional>
 
-#include "compute/dispatch.hpp"
-#include "compute/panels.hpp"
 #include "data/columns.hpp"
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
 #include "runtime/random.hpp"
+#include "search/feature_scores.hpp"
 
 namespace swarmsvm {
 namespace {
 
-/// ReliefF looks at this many rows at most, which keeps its cost from growing with their square.
+/// ReliefF's cost grows with the square of its rows. The linear model takes as many, or more if
+/// they hold no more values than this.
 constexpr std::size_t kMaxReliefRows = 2000;
-constexpr std::size_t kNeighbors = 10;
+constexpr std::size_t kMaxLinearValues = 1'000'000;
 
 /// Standardised, complete and one-hot encoded rows.
 struct Table {
@@ -52,64 +52,19 @@ Eigen::ArrayXd explained_variance(const Table& table, Run& run) {
   return (between - overall) / (squares - overall + 1e-9 * class_weights.sum());
 }
 
-/// A max-heap of distances and rows.
-using Neighbors = std::vector<std::pair<float, Index>>;
-
-void keep_if_near(Neighbors& heap, float distance, Index row) {
-  if (heap.size() == kNeighbors && distance >= heap.front().first) return;
-  heap.emplace_back(distance, row);
-  std::ranges::push_heap(heap);
-  if (heap.size() <= kNeighbors) return;
-  std::ranges::pop_heap(heap);
-  heap.pop_back();
-}
-
-/// How much more each column differs between a row and its nearest rows of other classes than
-/// between it and its nearest rows of its own class (Kononenko, 1994).
-Eigen::ArrayXd relief(const Table& table, Run& run) {
+RowSample sample_rows(const Table& table, std::size_t most) {
   std::vector<Index> rows(table.rows.begin(), table.rows.end());
-  if (rows.size() > kMaxReliefRows) {
+  if (rows.size() > most) {
     Random(0).shuffle(rows);
-    rows.resize(kMaxReliefRows);
+    rows.resize(most);
   }
-  const std::size_t width = table.columns.size();
-  Eigen::ArrayXXf points(table.width(), static_cast<Eigen::Index>(rows.size()));
-  const auto point = [&](std::size_t i) { return points.col(static_cast<Eigen::Index>(i)); };
-  Eigen::ArrayXd values(table.width());
+  RowSample sample{{rows.size(), table.columns.size()}, {}, {}};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    table.read(rows[i], values.data());
-    point(i) = values.cast<float>();
+    table.read(rows[i], sample.x.row(i).data());
+    sample.labels.push_back(table.labels[rows[i]]);
+    sample.weights.push_back(weight_of(table.weights, rows[i]));
   }
-  std::vector<float> panels(compute::panel_size(rows.size(), width));
-  compute::fill_panels(rows.size(), width, panels.data(),
-                       [&](std::size_t i, std::size_t f) { return points.data()[i * width + f]; });
-
-  const compute::TileFormula formula{compute::Formula::squared_distance, 0, 0};
-  std::vector<float> distances(compute::padded(rows.size()));
-  Neighbors nearest[2];  // For misses and for hits.
-  Eigen::ArrayXd scores = Eigen::ArrayXd::Zero(table.width());
-  Eigen::ArrayXf differences(table.width());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    run.poll();
-    const float* const source = point(i).data();
-    float* const out = distances.data();
-    compute::routines<float>().tile(formula, &source, 1, {panels.data(), width, rows.size()}, false,
-                                    &out);
-    for (Index j = 0; j < rows.size(); ++j) {
-      if (j != i)
-        keep_if_near(nearest[table.labels[rows[j]] == table.labels[rows[i]] ? 1 : 0], distances[j],
-                     j);
-    }
-    for (auto& heap : nearest) {
-      if (heap.empty()) continue;
-      differences.setZero();
-      for (const auto& [distance, j] : heap) differences += (point(i) - point(j)).abs();
-      const double weight = weight_of(table.weights, rows[i]) / static_cast<double>(heap.size());
-      scores += (&heap == &nearest[0] ? weight : -weight) * differences.cast<double>();
-      heap.clear();
-    }
-  }
-  return scores;
+  return sample;
 }
 
 std::vector<Index> descending_order(std::span<const double> scores) {
@@ -150,6 +105,12 @@ Rankings rank_features(MatrixView x, std::span<const Index> categorical,
     if (column.variance > 1e-12) table.columns.push_back(column.output);
   }
 
+  if (table.columns.empty()) {
+    Rankings in_order;
+    in_order.fill(all_indices(x.columns));
+    return in_order;
+  }
+
   // A constant column has no output, and comes last. A categorical one counts as its best
   // indicator.
   const auto order_by = [&](const Eigen::ArrayXd& output_scores) {
@@ -160,13 +121,17 @@ Rankings rank_features(MatrixView x, std::span<const Index> categorical,
     }
     return descending_order(scores);
   };
-  Rankings rankings{order_by(explained_variance(table, run)), {}, order_by(relief(table, run))};
+  const std::size_t linear_rows = std::max(kMaxReliefRows, kMaxLinearValues / table.columns.size());
+  Rankings rankings{order_by(explained_variance(table, run)),
+                    order_by(elimination_scores(sample_rows(table, linear_rows), run)),
+                    {},
+                    order_by(relief_scores(sample_rows(table, kMaxReliefRows), run))};
   std::vector<double> summed_ranks(x.columns);
   for (std::size_t rank = 0; rank < x.columns; ++rank) {
-    summed_ranks[rankings[0][rank]] -= static_cast<double>(rank);
-    summed_ranks[rankings[2][rank]] -= static_cast<double>(rank);
+    summed_ranks[rankings[1][rank]] -= static_cast<double>(rank);
+    summed_ranks[rankings[3][rank]] -= static_cast<double>(rank);
   }
-  rankings[1] = descending_order(summed_ranks);
+  rankings[2] = descending_order(summed_ranks);
   return rankings;
 }
 

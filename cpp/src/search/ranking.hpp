@@ -10,9 +10,9 @@
 
 namespace swarmsvm {
 
-/// By F-score, which judges each feature alone; by the sum of the first and last ranks; and by
-/// ReliefF, which sees interactions.
-using Rankings = std::array<std::vector<Index>, 3>;
+/// By F-score, which judges each feature alone; by elimination from a linear model, which sees what
+/// is redundant; by the sum of that rank and the last; and by ReliefF, which sees interactions.
+using Rankings = std::array<std::vector<Index>, 4>;
 
 /// Labels for ranking in regression: bands of the target that hold equal shares of the given rows.
 [[nodiscard]] std::vector<Index> band_targets(std::span<const double> targets,
