@@ -36,16 +36,21 @@ def search(**settings: Any) -> swarmsvm.SwarmSearchCV:
 
 def _fit_fold(
     model: Any, X: Any, y: Any, train: Any, test: Any, seed: int
-) -> tuple[float, float, Any]:
+) -> tuple[float, float, Any, float]:
     model = clone(model)
     if hasattr(model, "random_state"):
         model.set_params(random_state=seed)
     seconds, _ = timed(model.fit, X[train], y[train])
-    return model.score(X[test], y[test]), seconds, getattr(model, "support_", True)
+    return (
+        model.score(X[test], y[test]),
+        seconds,
+        getattr(model, "support_", True),
+        model.history_["best_fitness"][-1] if hasattr(model, "history_") else np.nan,
+    )
 
 
-def outer(model: Any, X: Any, y: Any, repeats: int) -> tuple[float, float, Any]:
-    """Mean accuracy in percent, seconds, and each column's share of the supports.
+def outer(model: Any, X: Any, y: Any, repeats: int) -> tuple[float, float, Any, float]:
+    """Mean accuracy in percent, seconds, each column's share of the supports, and fitness.
 
     Each outer fold has one core, for us and for a peer alike.
     """
@@ -53,8 +58,13 @@ def outer(model: Any, X: Any, y: Any, repeats: int) -> tuple[float, float, Any]:
     found = Parallel(swarmsvm.available_threads(), batch_size=1)(
         delayed(_fit_fold)(model, X, y, *fold, seed) for seed, fold in enumerate(folds)
     )
-    scores, seconds, supports = zip(*found, strict=True)
-    return 100 * float(np.mean(scores)), float(np.mean(seconds)), np.mean(supports, axis=0)
+    scores, seconds, supports, fitness = zip(*found, strict=True)
+    return (
+        100 * float(np.mean(scores)),
+        float(np.mean(seconds)),
+        np.mean(supports, axis=0),
+        float(np.mean(fitness)),
+    )
 
 
 def with_noise(X: Any) -> Any:
@@ -68,7 +78,7 @@ def selection(settings: Settings) -> Iterator[Row]:
         for prefix, table in (("", X), ("noisy ", with_noise(X))):
             row[f"{prefix}untuned %"] = outer(UNTUNED, table, y, settings.repeats)[0]
             row[f"{prefix}tuned %"] = outer(search(), table, y, settings.repeats)[0]
-            score, _, kept = outer(search(select_features=True), table, y, settings.repeats)
+            score, _, kept, _ = outer(search(select_features=True), table, y, settings.repeats)
             dropped = 1 - kept[X.shape[1] if prefix else 0 :].mean()
             row |= {
                 f"{prefix}selected %": score,
@@ -89,18 +99,25 @@ def wide(settings: Settings) -> Iterator[Row]:
                 seconds, _ = timed(model.fit, X, y)
                 score, kept = 100 * model.score(*settings.load(f"{name}.test")), model.support_
             else:
-                score, seconds, kept = outer(model, X, y, settings.repeats)
+                score, seconds, kept, _ = outer(model, X, y, settings.repeats)
             row |= {f"{title} %": score, f"{title} seconds": seconds}
         yield row | {"kept": float(np.sum(kept))}
 
 
 def optimizers(settings: Settings) -> Iterator[Row]:
-    """Held-out accuracy after 100 candidates of each optimiser, with selection among noise."""
+    """Held-out accuracy and fitness after 120 candidates with selection, without and with noise."""
     for name, X, y in settings.dense_sets(DESIGN_SETS + OTHER_SETS):
         row: Row = {"set": name}
-        for optimizer in OPTIMIZERS:
-            model = search(optimizer=optimizer, max_evals=100, patience=None, select_features=True)
-            row[f"{optimizer} %"] = outer(model, with_noise(X), y, settings.repeats)[0]
+        for prefix, table in (("", X), ("noisy ", with_noise(X))):
+            for optimizer in OPTIMIZERS:
+                model = search(
+                    optimizer=optimizer, max_evals=120, patience=None, select_features=True
+                )
+                score, _, _, fitness = outer(model, table, y, settings.repeats)
+                row |= {
+                    f"{prefix}{optimizer} %": score,
+                    f"{prefix}{optimizer} fitness %": 100 * fitness,
+                }
         yield row
 
 
@@ -140,10 +157,10 @@ class OptunaSearch(ClassifierMixin, BaseEstimator):
 def against_optuna(settings: Settings) -> Iterator[Row]:
     """The default searches against Optuna's TPE, in repeated 5 outer folds."""
     for name, X, y in settings.dense_sets(DESIGN_SETS + OTHER_SETS):
-        peer_score, peer_seconds, _ = outer(OptunaSearch(), X, y, settings.repeats)
+        peer_score, peer_seconds, _, _ = outer(OptunaSearch(), X, y, settings.repeats)
         row: Row = {"set": name, "Optuna %": peer_score, "Optuna seconds": peer_seconds}
         for title, model in (("tuned", search()), ("selected", search(select_features=True))):
-            score, seconds, _ = outer(model, X, y, settings.repeats)
+            score, seconds, _, _ = outer(model, X, y, settings.repeats)
             row |= {f"{title} %": score, f"ratio {title}": peer_seconds / seconds}
         yield row
 

@@ -59,7 +59,8 @@ def fit(settings: Settings) -> Iterator[Row]:
                 f"ratio {kernel}": peer_seconds / seconds,
                 f"{kernel} gap in points": 100 * (models[0].score(X, y) - models[1].score(X, y)),
             }
-        yield row
+        dense_seconds, _ = timed(PeerTwin(lifts=False).fit, X, y)
+        yield row | {"ratio linear, to a dense dual": 1000 * dense_seconds / row["linear ms"]}
 
 
 def large(settings: Settings) -> Iterator[Row]:

@@ -7,6 +7,8 @@ swarmsvm_configure(swarmsvm)
 target_include_directories(swarmsvm PUBLIC include PRIVATE src)
 target_link_libraries(swarmsvm PRIVATE Eigen3::Eigen)
 target_compile_definitions(swarmsvm PRIVATE EIGEN_DONT_PARALLELIZE)
+target_precompile_headers(swarmsvm PRIVATE <Eigen/Core> <algorithm> <chrono> <functional> <map>
+                                           <memory> <mutex> <span> <sstream> <thread> <variant>)
 # Lets comparisons become vector selects. It changes no value.
 target_compile_options(swarmsvm PRIVATE -fno-trapping-math -fno-math-errno)
 

@@ -7,6 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 from joblib import parallel_config
 from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -90,6 +91,12 @@ def test_the_data_is_sent_once_and_the_workers_do_the_work(client, tmp_path):
     assert seen == [seen[0]] * 4
     assert [len(found) for found in seen[0].values()] == [1, 1]
     assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_searches_that_are_tasks_themselves_run_where_they_are(client):
+    with parallel_config(backend="dask"):
+        found = cross_validate(search(SVC(), cv=2), *DATA, cv=6, n_jobs=-1, return_estimator=True)
+    assert [fitted.backend_ for fitted in found["estimator"]] == ["local"] * 6
 
 
 def test_an_error_on_a_worker_comes_back(client):

@@ -86,9 +86,9 @@ def test_a_pickle_restores_every_bit(protocol):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("version", [1])
-def test_a_released_pickle_opens(version):
-    stored = Path(__file__).parent / "stored" / f"version-{version}.pickle.gz"
+@pytest.mark.parametrize("name", ["version-1", "version-1-twin-falk"])
+def test_a_released_pickle_opens(name):
+    stored = Path(__file__).parent / "stored" / f"{name}.pickle.gz"
     for model, rows, expected in pickle.loads(gzip.decompress(stored.read_bytes())):
         assert_allclose(output(model, rows), expected, atol=1e-9)
         assert clone(model).get_params().keys() == model.get_params().keys()

@@ -75,8 +75,13 @@ std::vector<FoldScore> TwinFold::score(std::span<const std::array<double, 2>> pe
     for (std::size_t half = 0; half < 2; ++half) {
       for (const auto& c : penalties) by_pair[p][half].try_emplace(c[half]);
       multipliers.forget();
+      const Distances* below = nullptr;
       for (auto& [c, distances] : by_pair[p][half]) {
-        distances = measure(factored, factored.pair.solve(half, c, multipliers, run));
+        const bool is_same =
+            below != nullptr && options_.directions == 1 && multipliers.is_saturated();
+        distances =
+            is_same ? *below : measure(factored, factored.pair.solve(half, c, multipliers, run));
+        below = &distances;
         // An iteration limit counts from a cold start, as it does in the refit.
         if (options_.max_iterations >= 0) multipliers.forget();
       }

@@ -48,6 +48,8 @@ class Checkpoint:
         self._size = 0
         #: The candidates of the generations that were finished.
         self.n_evals = 0
+        if not self._path.parent.is_dir():
+            raise FileNotFoundError(f"The folder of the checkpoint {str(path)!r} does not exist.")
         content = self._path.read_bytes() if self._path.exists() else b""
         if content:
             self._read(content)

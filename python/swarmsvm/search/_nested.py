@@ -119,7 +119,9 @@ def nested_score(
     fit_params, score_params, split_params = route(search, params)
     if "groups" in params:
         split_params = {"groups": params["groups"]}
-    splits = draw_splits(cv, search.estimator, X, y, split_params, _checks.seed(random_state))
+    splits = draw_splits(
+        cv, search.estimator, X, y, split_params, _checks.seed(random_state), max_repeats=1
+    )
     problem, scoring = Problem(X, y, splits, fit_params, score_params), search._scoring()
     scores, searches = [], []
     for train, test in splits:

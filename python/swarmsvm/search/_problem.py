@@ -9,9 +9,9 @@ from sklearn import get_config
 from sklearn.base import is_classifier
 from sklearn.model_selection import (
     GroupKFold,
-    KFold,
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
     StratifiedGroupKFold,
-    StratifiedKFold,
     check_cv,
 )
 from sklearn.utils import _safe_indexing
@@ -20,6 +20,10 @@ from sklearn.utils.metadata_routing import process_routing
 from swarmsvm.search._pipelines import steps_of
 
 _DEFAULT_FOLDS = 5
+#: Small data is split up to this many times, until about this many rows are scored. More folds buy
+#: a better choice there, where more candidates do not.
+_MAX_REPEATS = 3
+_ROWS_TO_SCORE = 3000
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def route(search: Any, params: dict[str, Any]) -> tuple[dict[str, Any], ...]:
     return name_weights(search.estimator, fit_params), score_params, split_params
 
 
-def _default_splitter(y: Any, groups: Any, classifies: bool, seed: int) -> Any:
+def _default_splitter(y: Any, groups: Any, classifies: bool, repeats: int, seed: int) -> Any:
     folds = _DEFAULT_FOLDS
     if classifies:
         labels, sizes = np.unique(y, return_counts=True)
@@ -87,19 +91,27 @@ def _default_splitter(y: Any, groups: Any, classifies: bool, seed: int) -> Any:
             )
         folds = min(folds, sizes.min())
     if groups is None:
-        return (StratifiedKFold if classifies else KFold)(folds, shuffle=True, random_state=seed)
+        repeated = RepeatedStratifiedKFold if classifies else RepeatedKFold
+        return repeated(n_splits=folds, n_repeats=repeats, random_state=seed)
     folds = max(2, min(folds, len(np.unique(groups))))
     splitter = StratifiedGroupKFold if classifies else GroupKFold
     return splitter(folds, shuffle=True, random_state=seed)
 
 
 def draw_splits(
-    cv: Any, estimator: Any, X: Any, y: Any, split_params: dict[str, Any], seed: int
+    cv: Any,
+    estimator: Any,
+    X: Any,
+    y: Any,
+    split_params: dict[str, Any],
+    seed: int,
+    max_repeats: int = _MAX_REPEATS,
 ) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Draw the folds once, for all candidates, as row numbers."""
     classifies = is_classifier(estimator)
-    if cv is None:
-        cv = _default_splitter(y, split_params.get("groups"), classifies, seed)
     rows = np.arange(X.shape[0] if hasattr(X, "shape") else len(X))
+    if cv is None:
+        repeats = min(max(_ROWS_TO_SCORE // max(len(rows), 1), 1), max_repeats)
+        cv = _default_splitter(y, split_params.get("groups"), classifies, repeats, seed)
     splits = check_cv(cv, y, classifier=classifies).split(X, y, **split_params)
     return [(rows[train], rows[test]) for train, test in splits]

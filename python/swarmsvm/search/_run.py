@@ -1,5 +1,6 @@
 """Running a search: here or on a cluster, and with or without a checkpoint."""
 
+import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -20,7 +21,14 @@ Callback = Callable[[_results.Progress], bool | None]
 def dask_client() -> Any:
     """The client of `joblib.parallel_config(backend="dask")`, or None outside it."""
     backend = get_active_backend()[0]
-    return backend.client if type(backend).__name__ == "DaskDistributedBackend" else None
+    if type(backend).__name__ != "DaskDistributedBackend":
+        return None
+    try:
+        sys.modules["distributed"].get_worker()
+    except ValueError:
+        return backend.client
+    # This search is itself a task. If all such waited for tasks of their own, none would run.
+    return None
 
 
 def _scorers(

@@ -31,7 +31,7 @@ from swarmsvm.search._scoring import Scoring
 from swarmsvm.search._space import ParameterSpace
 
 #: With select_features=True, enough to prefer the shorter of two subsets that score alike.
-_RANKED_PENALTY = 0.003
+_RANKED_PENALTY = 0.01
 
 
 def _best_estimator_has(method: str) -> Callable[["SwarmSearchCV"], bool]:
@@ -64,20 +64,20 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         feature, which fits the folds more than new data.
     feature_penalty : float, default=None
         The fitness is `(1 - penalty) * score + penalty * the share of features left out`. None is
-        0.003 when features are selected, except in a grid, and else 0.
+        0.01 when features are selected, except in a grid, and else 0.
     max_features : int, default=None
         No candidate has more features.
     optimizer : str or Optimizer, default="bat"
         "bat", "taboo_bat", "pso", "qpso", "fish", "genetic", "random" or "grid".
-    max_evals, max_time, patience : int, float, int or None, default=400, None, 8
+    max_evals, max_time, patience : int, float, int or None, default=120, None, 8
         Stop after this many candidates, seconds, or generations without gain. A grid ignores the
         first and the last.
     scoring : str, callable, list or dict, default=None
         As in scikit-learn. Of several metrics, the one that `refit` names steers the search; if
         that is False or a callable, the first does.
     cv : int, splitter or iterable, default=None
-        None is 5 shuffled, stratified folds; fewer if a class is smaller, and by group if `fit`
-        gets `groups`.
+        None is 5 shuffled, stratified folds, or fewer if a class is smaller. They are drawn three
+        times for up to 1,000 rows and twice for up to 1,500; or once, by group, with `groups`.
     refit : bool, str or callable, default=True
         Fit the best candidate on all rows. A callable picks it from `cv_results_`.
     error_score : "raise" or float, default=nan
@@ -121,7 +121,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         feature_penalty: float | None = None,
         max_features: int | None = None,
         optimizer: str | Optimizer = "bat",
-        max_evals: int | None = 400,
+        max_evals: int | None = 120,
         max_time: float | None = None,
         patience: int | None = 8,
         scoring: Any = None,

@@ -43,6 +43,11 @@ std::vector<double> Multipliers::values() const {
   return values;
 }
 
+bool Multipliers::is_saturated() const {
+  const auto has_room = [](const BoxVariable& variable) { return variable.value < variable.upper; };
+  return c_ > 0 && variables_[0].lower == 0 && std::ranges::all_of(variables_, has_room);
+}
+
 std::unique_ptr<Half> Half::make(const HalfProblem& problem, std::span<const Plane> earlier,
                                  Run& run) {
   if (problem.rows.form() == Form::tall) return make_tall_half(problem, earlier, run);

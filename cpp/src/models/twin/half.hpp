@@ -51,6 +51,9 @@ class Multipliers {
 
   [[nodiscard]] std::vector<double> values() const;
 
+  /// Whether the hinge loss was solved with none on its upper bound: then no larger C differs.
+  [[nodiscard]] bool is_saturated() const;
+
  private:
   double c_ = 0;
   std::vector<BoxVariable> variables_;
