@@ -24,7 +24,8 @@ std::vector<std::size_t> pick_rows(std::span<const double> residuals, double lea
   double sum = step / 2;
   for (std::size_t i = 0; i < residuals.size() && rows.size() < count; ++i) {
     const double share = shares[static_cast<Eigen::Index>(i)];
-    if (share == 0 || (sum += share) < step) continue;
+    sum += share;
+    if (share == 0 || sum < step) continue;
     rows.push_back(i);
     sum -= step;
   }

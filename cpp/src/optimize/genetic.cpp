@@ -27,7 +27,7 @@ class Breeder final : public Population {
 
   struct Individual {
     Genes genes;
-    double loss;
+    double loss = 0;
   };
 
   std::vector<Proposal> propose() override {

@@ -1,7 +1,6 @@
 #include "search/twin_fold.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "data/eigen_views.hpp"
@@ -64,6 +63,20 @@ TwinFold::Distances TwinFold::measure(const Factored& factored,
   return distances;
 }
 
+void TwinFold::walk(const Factored& factored, std::size_t half, std::map<double, Distances>& path,
+                    twin::Multipliers& multipliers, Run& run) const {
+  multipliers.forget();
+  const Distances* below = nullptr;
+  for (auto& [c, distances] : path) {
+    const bool is_same = below != nullptr && options_.directions == 1 && multipliers.is_saturated();
+    distances =
+        is_same ? *below : measure(factored, factored.pair.solve(half, c, multipliers, run));
+    below = &distances;
+    // An iteration limit counts from a cold start, as it does in the refit.
+    if (options_.max_iterations >= 0) multipliers.forget();
+  }
+}
+
 std::vector<FoldScore> TwinFold::score(std::span<const std::array<double, 2>> penalties,
                                        const TwinSearch& model, twin::Multipliers& multipliers,
                                        Run& run) const {
@@ -74,17 +87,7 @@ std::vector<FoldScore> TwinFold::score(std::span<const std::array<double, 2>> pe
     const Factored& factored = own ? *own : *factored_[p];
     for (std::size_t half = 0; half < 2; ++half) {
       for (const auto& c : penalties) by_pair[p][half].try_emplace(c[half]);
-      multipliers.forget();
-      const Distances* below = nullptr;
-      for (auto& [c, distances] : by_pair[p][half]) {
-        const bool is_same =
-            below != nullptr && options_.directions == 1 && multipliers.is_saturated();
-        distances =
-            is_same ? *below : measure(factored, factored.pair.solve(half, c, multipliers, run));
-        below = &distances;
-        // An iteration limit counts from a cold start, as it does in the refit.
-        if (options_.max_iterations >= 0) multipliers.forget();
-      }
+      walk(factored, half, by_pair[p][half], multipliers, run);
     }
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -38,10 +39,14 @@ class TwinFold {
   /// Of the test rows, from one half.
   struct Distances {
     std::vector<double> values;
-    bool converged;
+    bool converged = true;
   };
 
   [[nodiscard]] Distances measure(const Factored& factored, const twin::HalfPlanes& half) const;
+
+  /// Fills in the distances for each C of the path.
+  void walk(const Factored& factored, std::size_t half, std::map<double, Distances>& path,
+            twin::Multipliers& multipliers, Run& run) const;
 
   const SearchData& data_;
   std::size_t fold_;

@@ -49,9 +49,7 @@ BoxOutcome BoxQp::solve(BoxObjective& objective, std::span<BoxVariable> variable
       active_.resize(variables.size());
       std::iota(active_.begin(), active_.end(), 0);
     }
-    // Where a move costs far more than a visit, small ones wait.
-    const double worth = costs_.move > 8 * costs_.gradient && gap < kInfinity ? gap / 10 : 0;
-    gap = sweep(std::max(tolerance / 4, worth), is_whole ? 2 * goal : gap, run);
+    gap = sweep(least_violation(tolerance, gap), is_whole ? 2 * goal : gap, run);
     if (is_whole) goal = std::max(tolerance * 0.7, 0.03 * gap);
     if (is_whole && gap < least_gap / 2) {
       least_gap = gap;
@@ -71,6 +69,12 @@ BoxOutcome BoxQp::solve(BoxObjective& objective, std::span<BoxVariable> variable
   }
 }
 
+/// Where a move costs far more than a visit, small ones wait.
+double BoxQp::least_violation(double tolerance, double gap) const {
+  const bool waits = costs_.move > 8 * costs_.gradient && gap < kInfinity;
+  return std::max(tolerance / 4, waits ? gap / 10 : 0);
+}
+
 void BoxQp::shuffle() {
   for (std::size_t count = active_.size(); count > 1; --count) {
     // Knuth's linear congruential generator: Random would cost as much as the visit.
@@ -79,9 +83,9 @@ void BoxQp::shuffle() {
   }
 }
 
-/// Returns the largest violation. Drops the variables that a gradient above `shrink_margin` holds
-/// at a bound, and lists the free ones.
-double BoxQp::sweep(double least_violation, double shrink_margin, Run& run) {
+/// Moves the variables whose violation is above `least`, and returns the largest. Drops the
+/// variables that a gradient above `shrink_margin` holds at a bound, and lists the free ones.
+double BoxQp::sweep(double least, double shrink_margin, Run& run) {
   shuffle();
   free_.clear();
   const std::size_t count = active_.size();
@@ -104,7 +108,7 @@ double BoxQp::sweep(double least_violation, double shrink_margin, Run& run) {
     }
     ++kept;
     gap = size <= gap ? gap : size;  // Keeps a NaN from passing as converged.
-    if (size > least_violation) {
+    if (size > least) {
       const double value = std::clamp(variable.value - gradient * variable.inverse_diagonal,
                                       variable.lower, variable.upper);
       objective_->move(j, value - variable.value);

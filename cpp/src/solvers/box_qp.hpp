@@ -61,8 +61,9 @@ class BoxQp {
                    std::int64_t max_sweeps, Run& run);
 
  private:
+  [[nodiscard]] double least_violation(double tolerance, double gap) const;
   void shuffle();
-  [[nodiscard]] double sweep(double least_violation, double shrink_margin, Run& run);
+  [[nodiscard]] double sweep(double least, double shrink_margin, Run& run);
   [[nodiscard]] double newton_cost() const;
   void take_newton_step(Run& run);
   [[nodiscard]] bool factor_free_rows();

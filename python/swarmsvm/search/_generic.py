@@ -13,7 +13,8 @@ from sklearn.utils.parallel import Parallel, delayed
 from swarmsvm import _checks, _core, _tables
 from swarmsvm._classifier import CoreClassifier
 from swarmsvm._encoder import TableEncoder
-from swarmsvm.search._columns import TABLE_READERS, configure
+from swarmsvm._naive_bayes import WeightedNB
+from swarmsvm.search._columns import configure
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._scoring import Scoring
@@ -34,12 +35,12 @@ def describe(estimator: Any, problem: Problem, selection: _core.Selection) -> _c
             )
         prefix, _ = steps_of(estimator)[-1]
         first = steps_of(estimator)[0][1]
-        encoder = TableEncoder()
-        if isinstance(first, TABLE_READERS):
-            encoder.set_params(
-                categorical_features=first.categorical_features, missing_values=first.missing_values
-            )
-        _, table, plan = encoder._prepare(_tables.as_table(problem.X))
+        if isinstance(first, WeightedNB):  # To it, a gap is no category.
+            categories, table = first._encode(_tables.as_table(problem.X))
+            plan.categorical = _tables.categorical_columns(categories)
+        else:
+            encoder = first if isinstance(first, TableEncoder) else TableEncoder()
+            _, table, plan = encoder._prepare(_tables.as_table(problem.X))
         _, labels, targets = problem.outcomes(estimator)
         given = problem.fit_params.get(
             f"{prefix}sample_weight", problem.fit_params.get("sample_weight")
