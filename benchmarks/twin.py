@@ -111,13 +111,19 @@ def search(settings: Settings) -> Iterator[Row]:
                 for i in sample
             )
             peer_seconds, peer_scores = np.transpose(timings)
-            total = peer_seconds.mean() * 10 * len(results["params"]) / cores
+            fits = 10 * len(results["params"])
+            total = peer_seconds.mean() * fits / cores
+            in_turn = [
+                timed(_peer_fold, X, y, *splits[i % 10], results["params"][i])[0]
+                for i in sample[: settings.sample]
+            ]
             gaps = peer_scores - [results[f"split{i % 10}_test_score"][i] for i in sample]
             yield {
                 "set": f"{name}, {title}",
                 "seconds": seconds,
                 "peer seconds": total,
                 "ratio": total / seconds,
+                "ratio to a plain loop": np.mean(in_turn) * fits / seconds,
                 "search score": model.best_score_,
                 "mean score difference": float(np.nanmean(np.abs(gaps))),
             }

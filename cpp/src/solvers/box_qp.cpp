@@ -45,11 +45,13 @@ BoxOutcome BoxQp::solve(BoxObjective& objective, std::span<BoxVariable> variable
     if (outcome.sweeps == max_sweeps) return {Termination::iteration_limit, outcome.sweeps};
     if (!(work_ < stall_at)) return {Termination::stalled, outcome.sweeps};
     const bool is_whole = gap <= goal;
+    double shrink_margin = gap;
     if (is_whole) {
+      shrink_margin = 2 * goal;
       active_.resize(variables.size());
       std::iota(active_.begin(), active_.end(), 0);
     }
-    gap = sweep(least_violation(tolerance, gap), is_whole ? 2 * goal : gap, run);
+    gap = sweep(least_violation(tolerance, gap), shrink_margin, run);
     if (is_whole) goal = std::max(tolerance * 0.7, 0.03 * gap);
     if (is_whole && gap < least_gap / 2) {
       least_gap = gap;
