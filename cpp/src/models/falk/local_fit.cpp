@@ -102,21 +102,27 @@ DataView LocalFitter::gather(const Sites& sites, bool ignores_constants) {
     return rows_.view(width);
   }
   const std::size_t count = point_of_row_.size();
-  double* const values = values_.reserve(count * width);
-  const auto row = [&](std::size_t i) { return std::span(values + i * width, width); };
+  std::vector<double> first(width);
+  std::vector<double> scratch(width);
+  write_dense(all.row(point_of_row_[0]), first);
+  const auto row = [&](std::size_t i) -> std::span<const double> {
+    if (!all.is_sparse()) return all.row(point_of_row_[i]).values;
+    write_dense(all.row(point_of_row_[i]), scratch);
+    return scratch;
+  };
   Eigen::ArrayXd spread = Eigen::ArrayXd::Zero(static_cast<Eigen::Index>(width));
   for (std::size_t i = 0; i < count; ++i) {
-    prefetch(all.row(point_of_row_[std::min(i + 4, count - 1)]));
-    write_dense(all.row(point_of_row_[i]), row(i));
-    spread += (as_array(row(i)) - as_array(row(0))).abs();
+    prefetch(all.row(point_of_row_[std::min(i + 8, count - 1)]));
+    spread += (as_array(row(i)) - as_array(first)).abs();
   }
   std::vector<Index> varying;
   for (Index f = 0; f < width; ++f) {
     if (spread[f] > 0 || (varying.empty() && f + 1 == width)) varying.push_back(f);
   }
-  for (std::size_t i = 0; i < count && varying.size() < width; ++i) {
+  double* const values = values_.reserve(count * varying.size());
+  for (std::size_t i = 0; i < count; ++i) {
     std::ranges::transform(varying, values + i * varying.size(),
-                           [&](Index f) { return row(i)[f]; });
+                           [given = row(i)](Index f) { return given[f]; });
   }
   return MatrixView{values, count, varying.size()};
 }
