@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import swarmsvm
-from benchmarks import falk, held_out, naive_bayes, quality, search, svm, twin
+from benchmarks import falk, held_out, naive_bayes, papers, quality, search, svm, twin
 from benchmarks.harness import Row, Settings, format_table, summarize
 
 SUITES = {
@@ -19,7 +19,9 @@ SUITES = {
     **twin.SUITES,
     **falk.SUITES,
     **naive_bayes.SUITES,
+    **papers.SUITES,
 }
+GROUPS = {"papers": list(papers.SUITES)}
 
 
 def cpu_name() -> str:
@@ -31,18 +33,26 @@ def cpu_name() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
+    parser.add_argument(
+        "suites", nargs="*", help=f"any of {', '.join(SUITES | GROUPS)}; default: all"
+    )
     parser.add_argument("--data", type=Path, help="a folder of data sets; default: bundled ones")
     parser.add_argument("--sets", nargs="+", help="the sets to run, in place of each suite's own")
     parser.add_argument("--repeats", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--sample", type=int, default=40, help="candidates to time a peer on")
     parser.add_argument("--candidates", type=int, default=1000, help="of a free-mask search")
     parser.add_argument("--json", type=Path, help="write the JSON here, and not after the tables")
+    parser.add_argument("--charts", type=Path, help="a folder to draw charts in")
     args = parser.parse_args()
-    if unknown := set(args.suites) - set(SUITES):
+    names = [name for asked in args.suites for name in GROUPS.get(asked, [asked])]
+    if unknown := set(names) - set(SUITES):
         parser.error(f"unknown suites {sorted(unknown)}; choose from {list(SUITES)}")
 
-    settings = Settings(args.data, args.sets, args.repeats, args.sample, args.candidates)
+    settings = Settings(
+        args.data, args.sets, args.repeats, args.sample, args.candidates, args.charts
+    )
+    if args.charts:
+        args.charts.mkdir(parents=True, exist_ok=True)
     machine = {
         "cpu": cpu_name(),
         "cores": swarmsvm.available_threads(),
@@ -52,12 +62,12 @@ def main() -> None:
     }
     print(", ".join(f"{name}: {value}" for name, value in machine.items()))
     suites: dict[str, list[Row]] = {}
-    for name in args.suites or SUITES:
+    for name in names or SUITES:
         rows = []
         for row in SUITES[name](settings):
             print(name, *row.values(), file=sys.stderr)  # A suite can take many minutes.
             rows.append(row)
-        suites[name] = [*rows, summarize(rows)]
+        suites[name] = rows + summarize(rows)
         print(f"\n{name}: {SUITES[name].__doc__}\n\n{format_table(suites[name])}", flush=True)
     report = json.dumps({"machine": machine, "suites": suites}, indent=1)
     if args.json:

@@ -44,6 +44,7 @@ class Settings:
     repeats: int
     sample: int
     candidates: int
+    charts: Path | None
 
     def names(self, own: Sequence[str]) -> Sequence[str]:
         """The sets to run, given those that a suite would take from the folder."""
@@ -101,12 +102,27 @@ def peak_memory(model: Any, X: Any, y: Any) -> tuple[float, float, Any]:
         return pool.submit(_measure_fit, model, X, y).result()
 
 
-def summarize(rows: Sequence[Row]) -> Row:
-    columns = [name for name in rows[0] if name.startswith("ratio")]
-    means = {name: statistics.geometric_mean(row[name] for row in rows) for name in columns}
+def _means(rows: Sequence[Row]) -> Row:
+    ratios = [name for name in rows[0] if name.startswith("ratio")]
+    means = {name: statistics.geometric_mean(row[name] for row in rows) for name in ratios}
     shares = [name for name in rows[0] if name.endswith("%")]
     means |= {name: statistics.mean(row[name] for row in rows) for name in shares}
-    return {"set": "geometric mean" if columns else "mean", **means}
+    return {"set": "geometric mean" if ratios else "mean", **means}
+
+
+def summarize(rows: Sequence[Row]) -> list[Row]:
+    """The means over the sets: of all rows or, where methods are compared, of each one's."""
+    if "version" not in rows[0]:
+        return [_means(rows)]
+    groups: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        groups.setdefault((row["method"], row["version"]), []).append(row)
+    return [
+        _means(own)
+        | {"method": method, "version": version}
+        | {"seconds": statistics.mean(row["seconds"] for row in own)}
+        for (method, version), own in groups.items()
+    ]
 
 
 def format_table(rows: Sequence[Row]) -> str:
