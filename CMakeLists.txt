@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(swarmsvm LANGUAGES CXX)
+project(swarmsvm VERSION 0.1.0 LANGUAGES CXX)
 
 option(SWARMSVM_PYTHON "Build the Python extension" OFF)
 option(SWARMSVM_TESTS "Build the C++ tests, which need GoogleTest" OFF)
 option(SWARMSVM_WERROR "Treat compiler warnings as errors" OFF)
 option(SWARMSVM_OPENMP "Use OpenMP if it is found" ON)
+option(SWARMSVM_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(SWARMSVM_UNITY "Compile each folder as one file: quicker once, slower after an edit" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release)
@@ -12,6 +14,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # A pip build finds Eigen in the cmeel-eigen package; any other uses the system's.
@@ -23,7 +26,14 @@ function(swarmsvm_configure target)
                                            $<$<BOOL:${SWARMSVM_WERROR}>:-Werror>)
 endfunction()
 
+# Both use what a shared library hides, or must not depend on one.
+if(SWARMSVM_PYTHON OR SWARMSVM_TESTS)
+  set(BUILD_SHARED_LIBS OFF)
+endif()
 add_subdirectory(cpp)
+if(SWARMSVM_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(SWARMSVM_PYTHON)
   add_subdirectory(bindings)
 endif()

@@ -24,6 +24,7 @@ namespace swarmsvm::bindings {
 namespace py = pybind11;
 
 void bind_falk(py::module_& module);
+void bind_files(py::module_& module);
 void bind_models(py::module_& module);
 void bind_naive_bayes(py::module_& module);
 void bind_search(py::module_& module);

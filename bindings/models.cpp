@@ -1,6 +1,7 @@
 #include "convert.hpp"
 #include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
+#include "swarmsvm/weight_share.hpp"
 
 namespace swarmsvm::bindings {
 namespace {
@@ -79,6 +80,11 @@ void bind_fits(py::module_& module) {
   using Weights = std::optional<Array<double>>;
   def_fit(module, "fit_svc", &fit_svc);
   def_fit(module, "fit_svr", &fit_svr);
+  module.def("weight_scores",
+             [](const py::object& x) { return to_array(weight_scores(Data(x).view())); });
+  module.def("features_with_share", [](const Array<double>& scores, double threshold) {
+    return to_array(features_with_share(span_of(scores), threshold));
+  });
   module.def("fit_one_class", [](const py::object& x, const SvmOptions& options,
                                  const Weights& weights, int threads) {
     const Data data(x);
@@ -86,6 +92,18 @@ void bind_fits(py::module_& module) {
       return fit_one_class(data.view(), options, span_of(weights), execution);
     });
   });
+}
+
+/// A row of `table` is an output's fill or NaN, its shift, scale, offset, low and high.
+Preprocessor preprocessor_from_columns(const Array<double>& table) {
+  const MatrixView rows = view_of(table);
+  if (rows.columns != 6) throw std::invalid_argument("An output has six numbers.");
+  std::vector<OutputColumn> outputs;
+  for (Index source = 0; source < rows.rows; ++source) {
+    const auto v = rows.row(source);
+    outputs.push_back({source, -1, !std::isnan(v[0]), v[0], v[1], v[2], v[3], v[4], v[5]});
+  }
+  return {rows.rows, std::move(outputs)};
 }
 
 void bind_preprocessing(py::module_& module) {
@@ -117,6 +135,10 @@ void bind_preprocessing(py::module_& module) {
                       return Preprocessor::fit(view, plan, {}, execution);
                     });
                   })
+      .def_static("identity", &Preprocessor::identity)
+      .def_static("from_columns", &preprocessor_from_columns)
+      .def("keeping", [](const Preprocessor& self,
+                         const Array<std::uint8_t>& mask) { return self.keeping(span_of(mask)); })
       .def("transform",
            [](const Preprocessor& self, const Array<double>& x, int threads) {
              return to_array(

@@ -1,4 +1,5 @@
 #include <exception>
+#include <filesystem>
 #include <utility>
 
 #include "convert.hpp"
@@ -11,8 +12,12 @@ PYBIND11_MODULE(_core, module) {
       std::rethrow_exception(std::move(thrown));
     } catch (const swarmsvm::OutOfMemory& error) {
       PyErr_SetString(PyExc_MemoryError, error.what());
+    } catch (const std::filesystem::filesystem_error& error) {
+      errno = error.code().value();
+      PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path1().c_str());
     }
   });
+  module.attr("__version__") = swarmsvm::version();
   module.def(
       "available_threads", &swarmsvm::available_threads,
       "The cores that affinity, a container's quota, OMP_NUM_THREADS and threadpoolctl allow.");
@@ -26,4 +31,5 @@ PYBIND11_MODULE(_core, module) {
   swarmsvm::bindings::bind_twin(module);
   swarmsvm::bindings::bind_falk(module);
   swarmsvm::bindings::bind_search(module);
+  swarmsvm::bindings::bind_files(module);
 }

@@ -1,16 +1,30 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "compute/level\\.cpp$")
 
-add_library(swarmsvm STATIC ${sources})
+add_library(swarmsvm ${sources})
 add_library(swarmsvm::swarmsvm ALIAS swarmsvm)
 swarmsvm_configure(swarmsvm)
-target_include_directories(swarmsvm PUBLIC include PRIVATE src)
-target_link_libraries(swarmsvm PRIVATE Eigen3::Eigen)
-target_compile_definitions(swarmsvm PRIVATE EIGEN_DONT_PARALLELIZE)
+set_target_properties(swarmsvm PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      UNITY_BUILD ${SWARMSVM_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+target_include_directories(swarmsvm PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                    PRIVATE src)
+target_link_libraries(swarmsvm PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+# Eigen's layout changes with the vector flags. With a namespace of its own, ours is never merged
+# with that of the program.
+target_compile_definitions(swarmsvm PRIVATE EIGEN_DONT_PARALLELIZE Eigen=swarmsvm_eigen
+                                            SWARMSVM_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(swarmsvm PRIVATE <Eigen/Core> <algorithm> <chrono> <functional> <map>
                                            <memory> <mutex> <span> <sstream> <thread> <variant>)
-# Lets comparisons become vector selects. It changes no value.
-target_compile_options(swarmsvm PRIVATE -fno-trapping-math -fno-math-errno)
+# NaN marks a gap, whatever flags a parent project has. The next two let comparisons become vector
+# selects, and change no value. A parent without a build type still gets a fast library.
+target_compile_options(swarmsvm PRIVATE -fno-fast-math -fno-trapping-math -fno-math-errno
+                                        "$<$<CONFIG:>:-O3;-DNDEBUG>")
 
 if(SWARMSVM_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
@@ -31,7 +45,7 @@ function(swarmsvm_compute_level level)
   target_compile_definitions(${target} PRIVATE SWARMSVM_LEVEL=${level} Eigen=Eigen_${level}
                                                EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
   # On x86, GCC interleaves independent chains of instructions only when asked.
-  target_compile_options(${target} PRIVATE -O3 -ffp-contract=off ${ARGN}
+  target_compile_options(${target} PRIVATE -O3 -fno-fast-math -ffp-contract=off ${ARGN}
                          $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure>)
 endfunction()
 

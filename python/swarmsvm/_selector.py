@@ -5,14 +5,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.linalg import norm
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 from sklearn.utils.validation import check_is_fitted
 
-from swarmsvm import _checks, _matrices
+from swarmsvm import _checks, _core, _matrices
 from swarmsvm._encoder import TableEncoder
 from swarmsvm._matrices import Floats
 from swarmsvm.search._pipelines import steps_of
@@ -36,12 +35,8 @@ def _weight_scores(model: Any) -> Floats:
             f"estimator must end in a linear model, which has coef_; got {model!r}. Pass "
             "kernel='linear'."
         )
-    weights = abs(sparse.csr_array(model.coef_.reshape(-1, model.coef_.shape[-1])))
-    lengths = norm(weights, axis=1)
-    summed: Floats = weights.T @ np.divide(
-        1, lengths, out=np.zeros_like(lengths), where=lengths > 0
-    )
-    return summed
+    weights = sparse.csr_array(model.coef_.reshape(-1, model.coef_.shape[-1]))
+    return _core.weight_scores(_matrices.for_core(weights))
 
 
 def _input_scores(step: Any, scores: Floats) -> Floats:
@@ -102,14 +97,10 @@ class WeightShareSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             params = name_weights(self.estimator, params)
         model = clone(self.estimator).fit(X, y, **params)
         scores = _weight_scores(model)
-        order = np.argsort(-scores, kind="stable")
-        sums = scores[order].cumsum()
-        keeps_all = self.threshold == 1 or sums[-1] == 0
-        # The allowance is for rounding, where a prefix holds exactly the share.
-        count = np.searchsorted(sums, self.threshold * sums[-1] * (1 - 1e-12)) + 1
+        kept = _core.features_with_share(scores, float(self.threshold))
         _matrices.remember_columns(self, X)
         self.estimator_, self.scores_ = model, scores
-        self.support_ = np.isin(np.arange(len(scores)), order if keeps_all else order[:count])
+        self.support_ = np.isin(np.arange(len(scores)), kept)
         return self
 
     def _get_support_mask(self) -> NDArray[np.bool_]:

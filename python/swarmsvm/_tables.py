@@ -53,6 +53,11 @@ def as_table(X: Any) -> Any:
     return table
 
 
+def column_names(table: Any) -> list[Any]:
+    """Those of a data frame, and none for an array."""
+    return nw.from_native(table).columns if nw.dependencies.is_into_dataframe(table) else []
+
+
 def _frame_column(series: "nw.Series[Any]") -> Column:
     if series.dtype.is_numeric():
         return Column(series.cast(nw.Float64).to_numpy())
@@ -83,7 +88,7 @@ def _name(value: Any, markers: Collection[str]) -> str:
     return "" if text in markers or text == "<NA>" else text
 
 
-def _distinct_names(column: Column, markers: Collection[str]) -> tuple[list[str], NDArray[np.intp]]:
+def distinct_names(column: Column, markers: Collection[str]) -> tuple[list[str], NDArray[np.intp]]:
     """Return a name for each distinct cell, and the position of each row's."""
     cells, positions = column.distinct
     return [_name(cell, markers) for cell in cells], positions
@@ -93,7 +98,7 @@ def _numbers(column: Column, markers: Collection[str]) -> Floats:
     """Raise ValueError if a cell is neither a number nor a gap."""
     if column.values.dtype.kind in "biuf":
         return column.values.astype(np.float64, copy=False)
-    names, positions = _distinct_names(column, markers)
+    names, positions = distinct_names(column, markers)
     return np.array([float(name or "nan") for name in names])[positions]
 
 
@@ -122,7 +127,7 @@ def named_columns(named: Any, table: Any) -> NDArray[np.bool_]:
         return mask
     if isinstance(named, str) or not isinstance(named, Collection):
         _checks.refuse("categorical_features", named, allowed)
-    names = list(getattr(table, "columns", ()))
+    names = column_names(table)
     try:
         mask[[names.index(key) if isinstance(key, str) else key for key in named]] = True
     except (ValueError, IndexError):
@@ -144,7 +149,7 @@ def find_categories(
 ) -> Categories:
     is_categorical = find_categorical(columns, named, markers)
     return [
-        np.unique(_distinct_names(column, markers)[0]) if wanted else None
+        np.unique(distinct_names(column, markers)[0]) if wanted else None
         for column, wanted in zip(columns, is_categorical, strict=True)
     ]
 
@@ -160,7 +165,7 @@ def add_categories(
     return [
         None
         if known is None
-        else np.append(known, np.setdiff1d(_distinct_names(column, markers)[0], [*known, ""]))
+        else np.append(known, np.setdiff1d(distinct_names(column, markers)[0], [*known, ""]))
         for column, known in zip(columns, categories, strict=True)
     ]
 
@@ -175,7 +180,7 @@ def to_codes(columns: Sequence[Column], categories: Categories, markers: Collect
             except ValueError as error:
                 raise ValueError(f"Column {j} held numbers in fit, but now: {error}.") from error
         else:
-            names, positions = _distinct_names(column, markers)
+            names, positions = distinct_names(column, markers)
             code_of = {name: code for code, name in enumerate(known.tolist())}
             codes[:, j] = np.array([code_of.get(name, -1) for name in names])[positions]
     if np.isinf(codes).any():

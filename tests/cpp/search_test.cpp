@@ -10,16 +10,12 @@
 namespace swarmsvm {
 namespace {
 
-class Search : public testing::Test {
+class Searching : public testing::Test {
  protected:
-  Search() {
+  Searching() {
     data_.x = circle_.x();
     data_.labels = circle_.labels;
-    data_.folds.resize(3);
-    for (Index i = 0; i < data_.x.rows; ++i) {
-      for (std::size_t f = 0; f < 3; ++f)
-        (i % 3 == f ? data_.folds[f].test : data_.folds[f].train).push_back(i);
-    }
+    data_.folds = stratified_folds(circle_.labels, 3);
     model_.axes = {{SvmParameter::c}, {SvmParameter::gamma}};
     options_.coordinates = {{0.1, 1000, true}, {0.01, 10, true}};
     options_.budget.max_evaluations = 200;
@@ -45,7 +41,19 @@ class Search : public testing::Test {
   SearchOptions options_;
 };
 
-TEST_F(Search, ScoresAreThoseOfSeparateFits) {
+TEST_F(Searching, FoldsHoldOutEachRowOnceAndShareEachClass) {
+  std::vector<int> times_held_out(data_.x.rows);
+  const auto positives = static_cast<double>(std::ranges::count(data_.labels, 1));
+  for (const auto& [train, test] : data_.folds) {
+    for (const Index i : test) ++times_held_out[i];
+    const auto own = std::ranges::count(test, 1, [&](Index i) { return data_.labels[i]; });
+    EXPECT_NEAR(static_cast<double>(own), positives / 3, 1);
+    EXPECT_EQ(train.size() + test.size(), data_.x.rows);
+  }
+  EXPECT_EQ(times_held_out, std::vector<int>(data_.x.rows, 1));
+}
+
+TEST_F(Searching, ScoresAreThoseOfSeparateFits) {
   options_.method = GridSearch{3};
   const SearchResult result = run();
   ASSERT_EQ(result.trials.size(), 9);
@@ -57,14 +65,14 @@ TEST_F(Search, ScoresAreThoseOfSeparateFits) {
   }
 }
 
-TEST_F(Search, SelectionFindsTheColumnsThatMatter) {
+TEST_F(Searching, SelectionFindsTheColumnsThatMatter) {
   options_.selection = Selection::ranked;
   options_.feature_penalty = 0.01;
   const SearchResult result = run();
   EXPECT_EQ(result.trials[result.best_trial].support, (Mask{1, 1, 0, 0, 0, 0}));
 }
 
-TEST_F(Search, NeitherThreadsNorAbandoningChangeThePath) {
+TEST_F(Searching, NeitherThreadsNorAbandoningChangeThePath) {
   options_.selection = Selection::free;
   const SearchResult quick = run(3);
   options_.abandons = false;

@@ -3,10 +3,12 @@
 
 #include <stdexcept>
 
+#include "swarmsvm/api.hpp"
+
 namespace swarmsvm {
 
 /// Work that cannot fit in memory, refused before it starts.
-class OutOfMemory : public std::runtime_error {
+class SWARMSVM_API OutOfMemory : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

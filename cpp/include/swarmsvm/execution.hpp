@@ -1,4 +1,4 @@
-// Threads, cancellation and the instruction set.
+// Threads, cancellation, the instruction set and the version.
 #pragma once
 
 #include <functional>
@@ -6,7 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
+
 namespace swarmsvm {
+
+/// Of the library, as "major.minor.patch".
+[[nodiscard]] SWARMSVM_API std::string_view version();
 
 /// How a call runs. Nothing here changes its result.
 struct Execution {
@@ -14,21 +19,21 @@ struct Execution {
   int threads = 0;
   /// Called on the calling thread about every 50 ms. What it throws cancels the call and comes out
   /// of it.
-  std::function<void()> heartbeat;
+  std::function<void()> heartbeat{};
 };
 
 /// The cores that CPU affinity, a container's quota and OpenMP's settings allow. It is 1 without
 /// OpenMP, and in a child forked after threads were used, where OpenMP would hang.
-[[nodiscard]] int available_threads();
+[[nodiscard]] SWARMSVM_API int available_threads();
 
 /// The instruction sets that this build and CPU share, narrowest first: "baseline", "avx2",
 /// "avx512".
-[[nodiscard]] std::vector<std::string> vector_levels();
+[[nodiscard]] SWARMSVM_API std::vector<std::string> vector_levels();
 
 /// The one in use: the widest, unless the environment variable SWARMSVM_VECTOR_LEVEL names another.
-[[nodiscard]] std::string vector_level();
+[[nodiscard]] SWARMSVM_API std::string vector_level();
 
 /// Switches the level for the whole process. Call it while no other call runs.
-void set_vector_level(std::string_view name);
+SWARMSVM_API void set_vector_level(std::string_view name);
 
 }  // namespace swarmsvm

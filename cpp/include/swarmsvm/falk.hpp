@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
 #include "swarmsvm/metric.hpp"
 #include "swarmsvm/svm.hpp"
 
@@ -80,7 +81,7 @@ class Neighbors;
 
 /// A fitted set of local machines. It is immutable: copies are cheap, and any threads may use it at
 /// once. The scores of different machines are not on one scale, but their probabilities are.
-class FalkModel {
+class SWARMSVM_API FalkModel {
  public:
   /// Throws std::invalid_argument if the parts do not fit together. The first prediction builds the
   /// index of the points.
@@ -122,10 +123,10 @@ class FalkModel {
 
 /// Labels count from 0. `weights` scale C row by row, and may be empty; rows of weight zero are
 /// left out, and so is a class that has no others.
-[[nodiscard]] FalkModel fit_falk(const DataView& x, std::span<const Index> labels,
-                                 const FalkOptions& options = {},
-                                 std::span<const double> weights = {},
-                                 const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API FalkModel fit_falk(const DataView& x, std::span<const Index> labels,
+                                              const FalkOptions& options = {},
+                                              std::span<const double> weights = {},
+                                              const Execution& execution = {});
 
 /// Local model selection: cross-validation inside a few neighbourhoods.
 struct FalkSelection {
@@ -148,9 +149,10 @@ struct SelectedFalk {
   std::vector<double> scores;
 };
 
-[[nodiscard]] SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
-                                       const FalkSelection& selection,
-                                       std::span<const double> weights = {},
-                                       const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SelectedFalk select_falk(const DataView& x,
+                                                    std::span<const Index> labels,
+                                                    const FalkSelection& selection,
+                                                    std::span<const double> weights = {},
+                                                    const Execution& execution = {});
 
 }  // namespace swarmsvm

@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
+
 namespace swarmsvm {
 
 /// The number of a row, a column or a class.
@@ -71,7 +73,7 @@ class DataView {
 };
 
 /// Rows that a model keeps: row-major values or, if there are row starts, a sparse matrix.
-struct StoredRows {
+struct SWARMSVM_API StoredRows {
   std::vector<double> values;
   std::vector<std::int64_t> row_starts;
   std::vector<Index> indices;

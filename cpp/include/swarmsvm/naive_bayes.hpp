@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
 #include "swarmsvm/execution.hpp"
 #include "swarmsvm/matrix.hpp"
 #include "swarmsvm/optimize.hpp"
@@ -57,12 +58,12 @@ struct Smoothing {
 
 struct NaiveBayesOptions {
   /// The columns that hold category codes, ascending. Codes count from 0.
-  std::vector<Index> categorical;
-  Smoothing smoothing;
+  std::vector<Index> categorical{};
+  Smoothing smoothing{};
   Weighting weighting = Weighting::swarm;
   /// For Weighting::given: one per column.
-  std::vector<double> weights;
-  WeightSearch search;
+  std::vector<double> weights{};
+  WeightSearch search{};
 };
 
 /// All that naive Bayes keeps of its training rows. Rows count by their sample weights.
@@ -84,7 +85,7 @@ struct NaiveBayesCounts {
 };
 
 /// It is immutable: copies are cheap, and any threads may use it at once.
-class NaiveBayesModel {
+class SWARMSVM_API NaiveBayesModel {
  public:
   /// Throws std::invalid_argument if the parts do not fit together.
   NaiveBayesModel(NaiveBayesCounts counts, Smoothing smoothing, std::vector<double> weights);
@@ -115,10 +116,9 @@ class NaiveBayesModel {
 };
 
 /// Labels are below `classes`. `sample_weights` may be empty.
-[[nodiscard]] NaiveBayesModel fit_naive_bayes(MatrixView x, std::span<const Index> labels,
-                                              std::size_t classes,
-                                              const NaiveBayesOptions& options = {},
-                                              std::span<const double> sample_weights = {},
-                                              const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API NaiveBayesModel
+fit_naive_bayes(MatrixView x, std::span<const Index> labels, std::size_t classes,
+                const NaiveBayesOptions& options = {}, std::span<const double> sample_weights = {},
+                const Execution& execution = {});
 
 }  // namespace swarmsvm

@@ -11,6 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
+
 namespace swarmsvm {
 
 /// One searched number. The optimisers move in the unit interval, which this maps to values. A
@@ -31,7 +33,7 @@ struct Point {
 };
 
 struct SearchSpace {
-  std::vector<Coordinate> coordinates;
+  std::vector<Coordinate> coordinates{};
   std::size_t bits = 0;
   /// Every point has from min_ones to max_ones bits set.
   std::size_t min_ones = 0;
@@ -127,7 +129,7 @@ struct Proposal {
 };
 
 /// Proposes a generation of points at a time. Nothing in it depends on a budget.
-class Optimizer {
+class SWARMSVM_API Optimizer {
  public:
   /// Throws std::invalid_argument for an empty or malformed space, or a parameter out of range.
   [[nodiscard]] static std::unique_ptr<Optimizer> make(const Method& method, SearchSpace space,
@@ -183,7 +185,8 @@ struct Minimum {
 using BatchObjective = std::function<std::vector<double>(std::span<const Proposal>)>;
 
 /// Runs ask and tell until the budget is spent, or `after_generation` returns true.
-Minimum minimize(const BatchObjective& objective, Optimizer& optimizer, const Budget& budget,
-                 const std::function<bool()>& after_generation = {});
+SWARMSVM_API Minimum minimize(const BatchObjective& objective, Optimizer& optimizer,
+                              const Budget& budget,
+                              const std::function<bool()>& after_generation = {});
 
 }  // namespace swarmsvm

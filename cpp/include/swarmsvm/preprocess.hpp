@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
 #include "swarmsvm/execution.hpp"
 #include "swarmsvm/matrix.hpp"
 
@@ -59,13 +60,13 @@ using ColumnStep =
 struct Preprocessing {
   /// The columns that hold category codes, which count from 0. Each becomes an indicator for every
   /// code in the training rows. Any other value sets no indicator.
-  std::vector<Index> categorical;
+  std::vector<Index> categorical{};
   /// A column keeps only this many of its most frequent categories.
   std::size_t max_categories = 100;
   /// Applied in order to the other columns.
-  std::vector<ColumnStep> numeric_steps;
+  std::vector<ColumnStep> numeric_steps{};
   /// Applied after those to every column, indicators included.
-  std::vector<ColumnStep> final_steps;
+  std::vector<ColumnStep> final_steps{};
 };
 
 /// What any sequence of fitted steps comes to.
@@ -93,20 +94,30 @@ struct OutputColumn {
   bool operator==(const OutputColumn&) const = default;
 };
 
-class Preprocessor {
+class SWARMSVM_API Preprocessor {
  public:
+  /// The outputs are in the order of their source columns.
   Preprocessor(std::size_t inputs, std::vector<OutputColumn> outputs);
+
+  /// Passes every column on as it is.
+  [[nodiscard]] static Preprocessor identity(std::size_t inputs);
 
   /// Only a Standardize step that asks for them uses the weights.
   [[nodiscard]] static Preprocessor fit(MatrixView x, const Preprocessing& plan,
                                         std::span<const double> weights = {},
                                         const Execution& execution = {});
 
-  /// In the order of their source columns.
+  /// The same with only the outputs of some columns. `mask` has a byte for each input.
+  [[nodiscard]] Preprocessor keeping(std::span<const std::uint8_t> mask) const;
+
+  [[nodiscard]] std::size_t inputs() const { return inputs_; }
   [[nodiscard]] std::span<const OutputColumn> outputs() const { return outputs_; }
 
   /// Row-major: x.rows by outputs().size().
   [[nodiscard]] std::vector<double> transform(MatrixView x, const Execution& execution = {}) const;
+
+  /// Sparse rows stay sparse if every output maps zero to zero.
+  [[nodiscard]] StoredRows transform_rows(const DataView& x, const Execution& execution = {}) const;
 
   /// The versioned format of docs/formats.md.
   [[nodiscard]] std::string to_bytes() const;

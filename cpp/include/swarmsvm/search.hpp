@@ -13,6 +13,7 @@
 #include <variant>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
 #include "swarmsvm/execution.hpp"
 #include "swarmsvm/falk.hpp"
 #include "swarmsvm/matrix.hpp"
@@ -29,6 +30,12 @@ struct Fold {
   std::vector<Index> train;
   std::vector<Index> test;
 };
+
+/// Shuffled folds, in each of which every class has about its share of the rows. For regression,
+/// give every row the label 0.
+[[nodiscard]] SWARMSVM_API std::vector<Fold> stratified_folds(std::span<const Index> labels,
+                                                              std::size_t count = 5,
+                                                              std::uint64_t seed = 0);
 
 struct FoldScore {
   /// NaN for a fold that was not run.
@@ -108,7 +115,7 @@ struct SearchResult {
 };
 
 struct SearchOptions {
-  std::vector<Coordinate> coordinates;
+  std::vector<Coordinate> coordinates{};
   /// Where one member of a swarm starts, with all features; may be empty.
   std::vector<double> start{};
   /// A coordinate whose value is divided by the share of features in use: gamma, whose good values
@@ -155,7 +162,7 @@ struct SvmAxis {
   std::vector<SvmOptions> choices{};
 };
 
-struct SvmSearch {
+struct SWARMSVM_API SvmSearch {
   /// What no axis sets. `probability` must be off.
   SvmOptions base{};
   /// One for each coordinate.
@@ -172,9 +179,9 @@ struct SvmSearch {
 };
 
 /// Throws std::invalid_argument, with the first reason, if every candidate fails.
-[[nodiscard]] SearchResult search_svm(const SearchData& data, const SvmSearch& model,
-                                      const SearchOptions& options,
-                                      const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SearchResult search_svm(const SearchData& data, const SvmSearch& model,
+                                                   const SearchOptions& options,
+                                                   const Execution& execution = {});
 
 enum class TwinParameter : std::uint8_t {
   c1,
@@ -202,7 +209,7 @@ struct TwinAxis {
 };
 
 /// As SvmSearch.
-struct TwinSearch {
+struct SWARMSVM_API TwinSearch {
   TwinOptions base{};
   std::vector<TwinAxis> axes;
   Metric metric = Metric::accuracy;
@@ -213,9 +220,9 @@ struct TwinSearch {
 };
 
 /// A factorisation serves every C. A grid solves each half once for each value of its own C.
-[[nodiscard]] SearchResult search_twin(const SearchData& data, const TwinSearch& model,
-                                       const SearchOptions& options,
-                                       const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SearchResult search_twin(const SearchData& data, const TwinSearch& model,
+                                                    const SearchOptions& options,
+                                                    const Execution& execution = {});
 
 enum class FalkParameter : std::uint8_t {
   c,
@@ -239,7 +246,7 @@ struct FalkAxis {
 };
 
 /// As SvmSearch.
-struct FalkSearch {
+struct SWARMSVM_API FalkSearch {
   FalkOptions base{};
   std::vector<FalkAxis> axes;
   Metric metric = Metric::accuracy;
@@ -250,9 +257,9 @@ struct FalkSearch {
 };
 
 /// Candidates share their neighbourhoods, and fit only the models that a test row goes to.
-[[nodiscard]] SearchResult search_falk(const SearchData& data, const FalkSearch& model,
-                                       const SearchOptions& options,
-                                       const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SearchResult search_falk(const SearchData& data, const FalkSearch& model,
+                                                    const SearchOptions& options,
+                                                    const Execution& execution = {});
 
 struct NaiveBayesSearch {
   NaiveBayesOptions options{};
@@ -262,9 +269,10 @@ struct NaiveBayesSearch {
 };
 
 /// Searches features only. Of the preprocessing, only the ranking reads `categorical`.
-[[nodiscard]] SearchResult search_naive_bayes(const SearchData& data, const NaiveBayesSearch& model,
-                                              const SearchOptions& options,
-                                              const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SearchResult search_naive_bayes(const SearchData& data,
+                                                           const NaiveBayesSearch& model,
+                                                           const SearchOptions& options,
+                                                           const Execution& execution = {});
 
 /// What a candidate asks of a model.
 struct Candidate {
@@ -283,9 +291,10 @@ using CandidateScorer =
 
 /// The same search over any model. Only ranked selection reads the values of `data.x` and the
 /// labels or targets.
-[[nodiscard]] SearchResult search_with(const CandidateScorer& scorer, const SearchData& data,
-                                       const SearchOptions& options,
-                                       const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SearchResult search_with(const CandidateScorer& scorer,
+                                                    const SearchData& data,
+                                                    const SearchOptions& options,
+                                                    const Execution& execution = {});
 
 /// A generation's new candidates, or some of them.
 struct Request {
@@ -306,7 +315,7 @@ using Answer = std::vector<std::vector<std::optional<FoldScore>>>;
 /// Any of the searches above, with its loop and its evaluation apart. An answer follows from its
 /// request alone, so a relay may take it from a file, or from this search on another machine. It
 /// serves one call at a time, and keeps the views that are in `data`.
-class Search {
+class SWARMSVM_API Search {
  public:
   using Model = std::variant<SvmSearch, TwinSearch, FalkSearch, NaiveBayesSearch, CandidateScorer>;
   using Relay = std::function<Answer(const Request&)>;

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
 #include "swarmsvm/execution.hpp"
 #include "swarmsvm/kernel.hpp"
 #include "swarmsvm/matrix.hpp"
@@ -18,12 +19,12 @@
 namespace swarmsvm {
 
 struct SvmOptions {
-  Kernel kernel;
+  Kernel kernel{};
   /// The penalty on a unit of margin violation.
   double c = 1;
   /// Selects the nu form: at most this share of the weight violates the margin, and at least this
   /// share is support vectors. It replaces `c` in classification, and `epsilon` in regression.
-  std::optional<double> nu;
+  std::optional<double> nu{};
   /// In regression, errors up to this size cost nothing.
   double epsilon = 0.1;
   /// The largest violation of the optimality conditions that is accepted.
@@ -38,7 +39,7 @@ struct SvmOptions {
   // The rest is for classification only.
 
   /// A factor on each class's rows; empty for 1.
-  std::vector<double> class_weights;
+  std::vector<double> class_weights{};
   /// Weights each class by rows / (classes * its rows) instead.
   bool balance_classes = false;
   /// Fits probabilities by an inner cross-validation. Predictions then follow them.
@@ -56,7 +57,7 @@ enum class SvmTask : std::uint8_t { classification, regression, one_class };
 /// What a fit found. A classifier has a machine for each pair of classes, in the order (0, 1),
 /// (0, 2), ..., (1, 2), ..., which is positive on the side of its first class. The other tasks have
 /// one machine and no classes.
-struct SvmSolution {
+struct SWARMSVM_API SvmSolution {
   SvmTask task = SvmTask::classification;
   Kernel kernel;
   std::size_t features = 0;
@@ -94,7 +95,7 @@ struct SvmSolution {
 
 /// A fitted machine. It is immutable: copies are cheap, and any threads may use it at once. The
 /// result for a row does not depend on the other rows of the call.
-class SvmModel {
+class SWARMSVM_API SvmModel {
  public:
   /// Throws std::invalid_argument if the parts do not fit together.
   explicit SvmModel(SvmSolution solution);
@@ -132,17 +133,19 @@ class SvmModel {
 
 /// Fits a machine for each pair of classes. Labels count from 0. `weights` scale C row by row, and
 /// may be empty; rows of weight zero are left out, and so is a class that has no others.
-[[nodiscard]] SvmModel fit_svc(const DataView& x, std::span<const Index> labels,
-                               const SvmOptions& options = {}, std::span<const double> weights = {},
-                               const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SvmModel fit_svc(const DataView& x, std::span<const Index> labels,
+                                            const SvmOptions& options = {},
+                                            std::span<const double> weights = {},
+                                            const Execution& execution = {});
 
-[[nodiscard]] SvmModel fit_svr(const DataView& x, std::span<const double> targets,
-                               const SvmOptions& options = {}, std::span<const double> weights = {},
-                               const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SvmModel fit_svr(const DataView& x, std::span<const double> targets,
+                                            const SvmOptions& options = {},
+                                            std::span<const double> weights = {},
+                                            const Execution& execution = {});
 
 /// The decision value is positive inside the region that holds the data. `nu` defaults to 0.5.
-[[nodiscard]] SvmModel fit_one_class(const DataView& x, const SvmOptions& options = {},
-                                     std::span<const double> weights = {},
-                                     const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API SvmModel fit_one_class(const DataView& x, const SvmOptions& options = {},
+                                                  std::span<const double> weights = {},
+                                                  const Execution& execution = {});
 
 }  // namespace swarmsvm

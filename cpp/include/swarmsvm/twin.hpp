@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "swarmsvm/api.hpp"
 #include "swarmsvm/execution.hpp"
 #include "swarmsvm/kernel.hpp"
 #include "swarmsvm/matrix.hpp"
@@ -31,7 +32,7 @@ enum class TwinLoss : std::uint8_t { hinge, squared };
 struct TwinOptions {
   TwinFamily family = TwinFamily::planes;
   /// Any but a precomputed one.
-  Kernel kernel;
+  Kernel kernel{};
   TwinLoss loss = TwinLoss::hinge;
   /// By half: the penalty on rows of the other class that come too near.
   std::array<double, 2> c = {1, 1};
@@ -50,7 +51,7 @@ struct TwinOptions {
   /// Sweeps per half. With -1 the solver stops by itself if it stalls.
   std::int64_t max_iterations = -1;
   /// A factor on the weights of each class's rows; empty for 1.
-  std::vector<double> class_weights;
+  std::vector<double> class_weights{};
   /// Weights each class by rows / (classes * its rows) instead.
   bool balance_classes = false;
 
@@ -90,7 +91,7 @@ struct TwinSolution {
 };
 
 /// A fitted twin classifier. It is immutable: copies are cheap, and any threads may use it at once.
-class TwinModel {
+class SWARMSVM_API TwinModel {
  public:
   /// Throws std::invalid_argument if the parts do not fit together.
   explicit TwinModel(TwinSolution solution);
@@ -123,9 +124,9 @@ class TwinModel {
 
 /// Labels count from 0. `weights` may be empty; rows of weight zero are left out, and so is a class
 /// that has no others.
-[[nodiscard]] TwinModel fit_twin(const DataView& x, std::span<const Index> labels,
-                                 const TwinOptions& options = {},
-                                 std::span<const double> weights = {},
-                                 const Execution& execution = {});
+[[nodiscard]] SWARMSVM_API TwinModel fit_twin(const DataView& x, std::span<const Index> labels,
+                                              const TwinOptions& options = {},
+                                              std::span<const double> weights = {},
+                                              const Execution& execution = {});
 
 }  // namespace swarmsvm

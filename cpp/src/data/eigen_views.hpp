@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "swarmsvm/matrix.hpp"
 
@@ -60,5 +61,8 @@ inline void write_dense(DataView::Row row, std::span<double> out) {
   as_array(out).setZero();
   for (std::size_t k = 0; k < row.values.size(); ++k) out[row.indices[k]] = row.values[k];
 }
+
+/// Dense rows as they are, and sparse ones written out into `copy`.
+[[nodiscard]] MatrixView dense_view(const DataView& x, std::vector<double>& copy);
 
 }  // namespace swarmsvm

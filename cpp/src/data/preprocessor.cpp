@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <numeric>
 
 #include "data/columns.hpp"
+#include "data/eigen_views.hpp"
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"
@@ -13,6 +16,22 @@ Preprocessor::Preprocessor(std::size_t inputs, std::vector<OutputColumn> outputs
     require(output.source < inputs, "A source column must be below ", inputs, "; got ",
             output.source, ".");
   }
+  require(inputs <= kMaxSide && std::ranges::is_sorted(outputs_, {}, &OutputColumn::source),
+          "The outputs must be in the order of their source columns.");
+}
+
+Preprocessor Preprocessor::identity(std::size_t inputs) {
+  std::vector<OutputColumn> outputs(inputs);
+  for (Index source = 0; OutputColumn& output : outputs) output.source = source++;
+  return {inputs, std::move(outputs)};
+}
+
+Preprocessor Preprocessor::keeping(std::span<const std::uint8_t> mask) const {
+  require(mask.size() == inputs_, "The mask must have ", inputs_, " values; got ", mask.size(),
+          ".");
+  std::vector<OutputColumn> outputs = outputs_;
+  std::erase_if(outputs, [&](const OutputColumn& output) { return mask[output.source] == 0; });
+  return {inputs_, std::move(outputs)};
 }
 
 Preprocessor Preprocessor::fit(MatrixView x, const Preprocessing& plan,
@@ -37,9 +56,35 @@ std::vector<double> Preprocessor::transform(MatrixView x, const Execution& execu
   const std::size_t batch = 100'000 / (width + 1) + 1;
   Run(execution).parallel_for((x.rows + batch - 1) / batch, [&](std::size_t item, std::size_t) {
     const std::size_t first = item * batch;
-    transform_rows(x, std::span(rows).subspan(first, std::min(batch, x.rows - first)), outputs_,
-                   out.data() + first * width);
+    swarmsvm::transform_rows(x, std::span(rows).subspan(first, std::min(batch, x.rows - first)),
+                             outputs_, out.data() + first * width);
   });
+  return out;
+}
+
+StoredRows Preprocessor::transform_rows(const DataView& x, const Execution& execution) const {
+  require(x.columns() == inputs_, "X must have ", inputs_, " columns; got ", x.columns(), ".");
+  StoredRows out;
+  if (x.is_sparse()) check_structure(x.sparse());
+  if (!x.is_sparse() || std::ranges::any_of(outputs_, [](const auto& o) { return o(0) != 0; })) {
+    std::vector<double> copy;
+    out.values = transform(dense_view(x, copy), execution);
+    return out;
+  }
+  std::vector<Index> first_output(inputs_ + 1);
+  for (const OutputColumn& output : outputs_) ++first_output[output.source + 1];
+  std::partial_sum(first_output.begin(), first_output.end(), first_output.begin());
+  out.row_starts = {0};
+  for (std::size_t i = 0; i < x.rows(); ++i) {
+    const auto [sources, values] = x.row(i);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      for (Index j = first_output[sources[k]]; j < first_output[sources[k] + 1]; ++j) {
+        out.indices.push_back(j);
+        out.values.push_back(outputs_[j](values[k]));
+      }
+    }
+    out.row_starts.push_back(std::ssize(out.values));
+  }
   return out;
 }
 

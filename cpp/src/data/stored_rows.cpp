@@ -1,4 +1,6 @@
+#include "data/eigen_views.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/machine.hpp"
 #include "swarmsvm/matrix.hpp"
 
 namespace swarmsvm {
@@ -19,6 +21,17 @@ void StoredRows::assign(const DataView& x, std::span<const Index> rows) {
     indices.insert(indices.end(), row.indices, row.indices + row.values.size());
     row_starts.push_back(std::ssize(values));
   }
+}
+
+MatrixView dense_view(const DataView& x, std::vector<double>& copy) {
+  const std::size_t width = x.columns();
+  if (!x.is_sparse()) return {x.values().data(), x.rows(), width};
+  require_memory(static_cast<double>(x.rows()) * static_cast<double>(width * sizeof(double)),
+                 "A dense copy of these rows", "Pass fewer rows at a time.");
+  copy.resize(x.rows() * width);
+  for (std::size_t i = 0; i < x.rows(); ++i)
+    write_dense(x.row(i), std::span(copy).subspan(i * width, width));
+  return {copy.data(), x.rows(), width};
 }
 
 }  // namespace swarmsvm

@@ -10,8 +10,6 @@
 
 namespace swarmsvm {
 
-namespace {
-
 void check_structure(const SparseView& x) {
   require(x.row_starts.front() == 0 && std::ranges::is_sorted(x.row_starts) &&
               static_cast<std::size_t>(x.row_starts.back()) == x.values.size() &&
@@ -26,8 +24,6 @@ void check_structure(const SparseView& x) {
             x.columns, ".");
   }
 }
-
-}  // namespace
 
 void check_shape(const DataView& x) {
   require(x.rows() >= 1 && x.rows() <= kMaxSide && x.columns() >= 1 && x.columns() <= kMaxSide,

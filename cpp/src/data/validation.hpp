@@ -16,6 +16,8 @@ inline constexpr std::size_t kMaxSide = std::size_t{1} << 30;
 /// At least one row and column, and at most kMaxSide.
 void check_shape(const DataView& x);
 
+void check_structure(const SparseView& x);
+
 /// The values are finite, and a sparse matrix is well formed.
 void check_values(const DataView& x);
 

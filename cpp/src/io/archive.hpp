@@ -1,53 +1,138 @@
-// The container of the stored format: named arrays of numbers. docs/formats.md has the layout.
+// The container of the stored format: named lists of numbers or texts. docs/formats.md has the
+// layout.
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
-#include <variant>
 #include <vector>
 
+#include "runtime/buffer.hpp"
 #include "runtime/checks.hpp"
 
 namespace swarmsvm {
 
-class Archive {
+inline constexpr const char* kDamaged = "The stored model is damaged: ";
+inline constexpr std::string_view kMagic = "SWARMSVM";
+
+/// The numbers are part of the format.
+enum class FieldType : std::uint8_t { int64, float64, text, uint32 };
+
+template <class T>
+inline constexpr FieldType kFieldType = std::is_floating_point_v<T>        ? FieldType::float64
+                                        : std::is_same_v<T, std::uint32_t> ? FieldType::uint32
+                                                                           : FieldType::int64;
+
+/// Whether a T in memory has the bytes that are stored. The rest are widened to int64.
+template <class T>
+inline constexpr bool kIsStoredAsItIs = sizeof(T) == 8 || kFieldType<T> == FieldType::uint32;
+
+/// Collects the pieces of a stored object. It copies no list that it is lent.
+class ArchiveWriter {
  public:
-  /// An empty archive for an object of this kind.
-  explicit Archive(std::string kind) : kind_(std::move(kind)) {}
+  explicit ArchiveWriter(std::string_view kind);
+  ArchiveWriter(ArchiveWriter&&) = default;  // A copy's pieces would point into the original.
 
-  /// Throws std::invalid_argument for bytes that are damaged, too new, or of another kind.
-  [[nodiscard]] static Archive parse(std::string_view bytes, std::string_view kind);
-
-  [[nodiscard]] std::string to_bytes() const;
+  /// Goes before the names of the fields that follow.
+  void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }
 
   /// Takes numbers, booleans and enumerations.
-  template <class T>
-  void write(const std::string& name, const std::vector<T>& values) {
-    std::vector<Stored<T>> stored;
-    stored.reserve(values.size());
-    for (const T value : values) stored.push_back(static_cast<Stored<T>>(value));
-    fields_[name] = std::move(stored);
-  }
-
   template <class T>
   void write(const std::string& name, T value) {
     write(name, std::vector<T>{value});
   }
 
   template <class T>
-  void read(const std::string& name, std::vector<T>& values) const {
-    const auto field = fields_.find(name);
-    const auto* stored =
-        field == fields_.end() ? nullptr : std::get_if<std::vector<Stored<T>>>(&field->second);
-    require(stored != nullptr, kDamaged, "it has no field '", name, "'.");
-    values.clear();
-    values.reserve(stored->size());
-    for (const auto value : *stored) values.push_back(static_cast<T>(value));
+  void write(const std::string& name, std::vector<T>&& values) {  // NOLINT(*-not-moved)
+    if constexpr (kIsStoredAsItIs<T>) {
+      begin_field(name, kFieldType<T>, values.size());
+      add_copy(bytes_of(values));
+    } else {
+      std::vector<std::int64_t> widened;
+      widened.reserve(values.size());
+      for (const T value : values) widened.push_back(static_cast<std::int64_t>(value));
+      write(name, std::move(widened));
+    }
   }
+
+  template <class T>
+  void write(const std::string& name, const std::vector<T>& values) {
+    write_joined<T>(name, {&values});
+  }
+
+  /// One field with the values of all the lists.
+  template <class T>
+  void write_joined(const std::string& name, const std::vector<const std::vector<T>*>& lists) {
+    static_assert(kIsStoredAsItIs<T>);
+    std::size_t count = 0;
+    for (const auto* list : lists) count += list->size();
+    begin_field(name, kFieldType<T>, count);
+    for (const auto* list : lists) add_view(bytes_of(*list));
+  }
+
+  void write(const std::string& name, const std::vector<std::string>& texts);
+
+  /// Adds the checksum, and returns all the bytes in order.
+  [[nodiscard]] std::span<const std::string_view> finish();
+  [[nodiscard]] std::string finish_as_bytes();
+
+ private:
+  template <class T>
+  static std::string_view bytes_of(const std::vector<T>& values) {
+    return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+  }
+
+  void begin_field(const std::string& name, FieldType type, std::size_t count);
+  void add_word(std::uint64_t word);
+  void add_text(std::string_view text);
+  void add_copy(std::string_view bytes) { pending_.append(bytes); }
+  void add_view(std::string_view bytes);
+  void end_piece();
+
+  std::string prefix_;
+  std::string pending_;
+  std::deque<std::string> owned_;
+  std::vector<std::string_view> pieces_;
+};
+
+/// The fields of a stored object. It keeps a view of the bytes.
+class ArchiveReader {
+ public:
+  /// Throws std::invalid_argument for bytes that are damaged, too new, or of another kind.
+  ArchiveReader(std::string_view bytes, std::string_view kind);
+
+  /// Goes before the names of the fields that are read next.
+  void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }
+
+  template <class T>
+  void read(const std::string& name, std::vector<T>& values) const {
+    const Field& field = find(name);
+    const bool is_same = kIsStoredAsItIs<T> && field.type == kFieldType<T>;
+    require(is_same || (field.type == FieldType::int64 && !std::is_floating_point_v<T>), kDamaged,
+            "its field '", name, "' has the wrong type.");
+    values.clear();
+    values.reserve(field.count);
+    if constexpr (kIsStoredAsItIs<T>) {
+      if (is_same && field.count > 0) {
+        prefer_huge_pages(values.data(), field.bytes.size());
+        values.resize(field.count);
+        std::memcpy(values.data(), field.bytes.data(), field.bytes.size());
+        return;
+      }
+    }
+    for (std::size_t k = 0; k < field.count; ++k) {
+      std::int64_t value = 0;
+      std::memcpy(&value, &field.bytes[k * sizeof value], sizeof value);
+      values.push_back(static_cast<T>(value));
+    }
+  }
+
+  void read(const std::string& name, std::vector<std::string>& texts) const;
 
   template <class T>
   void read(const std::string& name, T& value) const {
@@ -57,15 +142,24 @@ class Archive {
     value = values[0];
   }
 
-  static constexpr const char* kDamaged = "The stored model is damaged: ";
+  template <class T>
+  [[nodiscard]] T get(const std::string& name) const {
+    T value{};
+    read(name, value);
+    return value;
+  }
 
  private:
-  template <class T>
-  using Stored = std::conditional_t<std::is_floating_point_v<T>, double, std::int64_t>;
-  using Field = std::variant<std::vector<std::int64_t>, std::vector<double>>;
+  struct Field {
+    FieldType type;
+    std::size_t count;
+    std::string_view bytes;
+  };
 
-  std::string kind_;
-  std::map<std::string, Field> fields_;
+  [[nodiscard]] const Field& find(const std::string& name) const;
+
+  std::string prefix_;
+  std::map<std::string_view, Field> fields_;
 };
 
 }  // namespace swarmsvm

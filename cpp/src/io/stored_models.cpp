@@ -1,10 +1,5 @@
 // The fields that each kind of object stores. Their names and meanings are part of the format.
-#include "io/archive.hpp"
-#include "swarmsvm/falk.hpp"
-#include "swarmsvm/naive_bayes.hpp"
-#include "swarmsvm/preprocess.hpp"
-#include "swarmsvm/svm.hpp"
-#include "swarmsvm/twin.hpp"
+#include "io/stored_models.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -24,19 +19,19 @@ void visit_rows(const std::string& name, auto& rows, auto field) {
   field(name + ".indices", rows.indices);
 }
 
-auto writer(Archive& archive) {
+auto writer(ArchiveWriter& archive) {
   return [&archive](const std::string& name, const auto& value) { archive.write(name, value); };
 }
 
-auto reader(const Archive& archive) {
+auto reader(const ArchiveReader& archive) {
   return [&archive](const std::string& name, auto& value) { archive.read(name, value); };
 }
 
 /// After the fields have been read.
 void check_names(Kernel& kernel, Termination termination) {
   kernel.gamma_rule = GammaRule::given;
-  require(kernel.type <= KernelType::precomputed && termination <= Termination::stalled,
-          Archive::kDamaged, "it names an unknown kernel or outcome.");
+  require(kernel.type <= KernelType::precomputed && termination <= Termination::stalled, kDamaged,
+          "it names an unknown kernel or outcome.");
 }
 
 void visit_solution(auto& s, auto field) {
@@ -105,20 +100,20 @@ void visit_local_lists(auto list) {
 
 /// A field with one member of each item.
 template <class Item, class T>
-void write_members(Archive& archive, const std::string& name, const std::vector<Item>& items,
+void write_members(ArchiveWriter& archive, const std::string& name, const auto& items,
                    T Item::* member) {
   std::vector<T> values;
   values.reserve(items.size());
   for (const Item& item : items) values.push_back(item.*member);
-  archive.write(name, values);
+  archive.write(name, std::move(values));
 }
 
 template <class Item, class T>
-void read_members(const Archive& archive, const std::string& name, std::vector<Item>& items,
+void read_members(const ArchiveReader& archive, const std::string& name, std::vector<Item>& items,
                   T Item::* member) {
   std::vector<T> values;
   archive.read(name, values);
-  require(values.size() == items.size(), Archive::kDamaged, kUneven);
+  require(values.size() == items.size(), kDamaged, kUneven);
   for (std::size_t i = 0; i < items.size(); ++i) items[i].*member = values[i];
 }
 
@@ -148,58 +143,47 @@ void visit_output_members(auto member) {
   member("high", &OutputColumn::high);
 }
 
-}  // namespace
-
-std::string SvmModel::to_bytes() const {
-  Archive archive("svm");
-  visit_solution(solution(), writer(archive));
-  return archive.to_bytes();
+void write_fields(ArchiveWriter& archive, const SvmModel& model) {
+  visit_solution(model.solution(), writer(archive));
 }
 
-SvmModel SvmModel::from_bytes(std::string_view bytes) {
-  const Archive archive = Archive::parse(bytes, "svm");
+SvmModel read_svm(const ArchiveReader& archive) {
   SvmSolution solution;
   visit_solution(solution, reader(archive));
   check_names(solution.kernel, solution.termination);
-  require(solution.task <= SvmTask::one_class, Archive::kDamaged, "it names an unknown task.");
+  require(solution.task <= SvmTask::one_class, kDamaged, "it names an unknown task.");
   return SvmModel(std::move(solution));
 }
 
-std::string TwinModel::to_bytes() const {
-  Archive archive("twin");
-  visit_twin(solution(), writer(archive));
-  return archive.to_bytes();
+void write_fields(ArchiveWriter& archive, const TwinModel& model) {
+  visit_twin(model.solution(), writer(archive));
 }
 
-TwinModel TwinModel::from_bytes(std::string_view bytes) {
-  const Archive archive = Archive::parse(bytes, "twin");
+TwinModel read_twin(const ArchiveReader& archive) {
   TwinSolution solution;
   visit_twin(solution, reader(archive));
   check_names(solution.kernel, solution.termination);
   return TwinModel(std::move(solution));
 }
 
-std::string FalkModel::to_bytes() const {
-  Archive archive("falk");
-  const std::vector<LocalSvm>& models = solution().models;
-  visit_falk(solution(), writer(archive));
+void write_fields(ArchiveWriter& archive, const FalkModel& model) {
+  const std::vector<LocalSvm>& models = model.solution().models;
+  visit_falk(model.solution(), writer(archive));
   write_members(archive, "models.rows", models, &LocalSvm::rows);
   write_members(archive, "models.gamma", models, &LocalSvm::gamma);
   visit_local_lists([&](const std::string& name, auto list_of) {
-    std::remove_cvref_t<decltype(list_of(models[0]))> all;
+    std::vector<decltype(&list_of(models[0]))> lists;
     std::vector<std::size_t> sizes;
-    for (const LocalSvm& model : models) {
-      all.insert(all.end(), list_of(model).begin(), list_of(model).end());
-      sizes.push_back(list_of(model).size());
+    for (const LocalSvm& local : models) {
+      lists.push_back(&list_of(local));
+      sizes.push_back(list_of(local).size());
     }
-    archive.write("models." + name, all);
-    archive.write("models." + name + ".sizes", sizes);
+    archive.write_joined("models." + name, lists);
+    archive.write("models." + name + ".sizes", std::move(sizes));
   });
-  return archive.to_bytes();
 }
 
-FalkModel FalkModel::from_bytes(std::string_view bytes) {
-  const Archive archive = Archive::parse(bytes, "falk");
+FalkModel read_falk(const ArchiveReader& archive) {
   FalkSolution solution;
   visit_falk(solution, reader(archive));
   check_names(solution.kernel, solution.termination);
@@ -208,28 +192,24 @@ FalkModel FalkModel::from_bytes(std::string_view bytes) {
   read_members(archive, "models.rows", models, &LocalSvm::rows);
   read_members(archive, "models.gamma", models, &LocalSvm::gamma);
   visit_local_lists([&](const std::string& name, auto list_of) {
-    std::remove_cvref_t<decltype(list_of(models[0]))> all;
-    std::vector<std::size_t> sizes;
-    archive.read("models." + name, all);
-    archive.read("models." + name + ".sizes", sizes);
-    require(sizes.size() == models.size(), Archive::kDamaged, kUneven);
+    using List = std::remove_cvref_t<decltype(list_of(models[0]))>;
+    const auto all = archive.get<List>("models." + name);
+    const auto sizes = archive.get<std::vector<std::size_t>>("models." + name + ".sizes");
+    require(sizes.size() == models.size(), kDamaged, kUneven);
     std::span rest(all);
     for (std::size_t m = 0; m < models.size(); rest = rest.subspan(sizes[m++])) {
-      require(sizes[m] <= rest.size(), Archive::kDamaged, kUneven);
+      require(sizes[m] <= rest.size(), kDamaged, kUneven);
       list_of(models[m]).assign(rest.data(), rest.data() + sizes[m]);
     }
   });
   return FalkModel(std::move(solution));
 }
 
-std::string NaiveBayesModel::to_bytes() const {
-  Archive archive("naive_bayes");
-  visit_bayes(counts(), smoothing(), weights(), writer(archive));
-  return archive.to_bytes();
+void write_fields(ArchiveWriter& archive, const NaiveBayesModel& model) {
+  visit_bayes(model.counts(), model.smoothing(), model.weights(), writer(archive));
 }
 
-NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
-  const Archive archive = Archive::parse(bytes, "naive_bayes");
+NaiveBayesModel read_naive_bayes(const ArchiveReader& archive) {
   NaiveBayesCounts counts;
   Smoothing smoothing;
   std::vector<double> weights;
@@ -237,24 +217,103 @@ NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
   return {std::move(counts), smoothing, std::move(weights)};
 }
 
-std::string Preprocessor::to_bytes() const {
-  Archive archive("preprocessor");
-  archive.write("inputs", inputs_);
+void write_fields(ArchiveWriter& archive, const Preprocessor& step) {
+  archive.write("inputs", step.inputs());
   visit_output_members(
-      [&](const char* name, auto member) { write_members(archive, name, outputs_, member); });
-  return archive.to_bytes();
+      [&](const char* name, auto member) { write_members(archive, name, step.outputs(), member); });
+}
+
+Preprocessor read_preprocessor(const ArchiveReader& archive) {
+  std::vector<OutputColumn> outputs(archive.get<std::vector<Index>>("source").size());
+  visit_output_members(
+      [&](const char* name, auto member) { read_members(archive, name, outputs, member); });
+  return {archive.get<std::size_t>("inputs"), std::move(outputs)};
+}
+
+AnyModel read_model(ArchiveReader& archive) {
+  const auto kind = archive.get<std::size_t>("model");
+  require(kind < std::variant_size_v<AnyModel>, kDamaged, "it names an unknown model.");
+  archive.set_prefix("model.");
+  if (kind == 0) return read_svm(archive);
+  if (kind == 1) return read_twin(archive);
+  if (kind == 2) return read_falk(archive);
+  return read_naive_bayes(archive);
+}
+
+void visit_texts(auto& parts, auto& attachments, auto field) {
+  field("names", parts.columns.names);
+  field("missing_values", parts.columns.missing_values);
+  field("labels", parts.labels);
+  field("attachments", attachments);
+}
+
+std::string stored_bytes(std::string_view kind, const auto& object) {
+  ArchiveWriter archive(kind);
+  write_fields(archive, object);
+  return archive.finish_as_bytes();
+}
+
+}  // namespace
+
+ArchiveWriter archive_of(const Pipeline& pipeline) {
+  const PipelineParts& parts = pipeline.parts();
+  ArchiveWriter archive("pipeline");
+  visit_texts(parts, pipeline.attachments(), writer(archive));
+  std::vector<Index> categorical;
+  for (const auto& [column, names] : parts.columns.categories) {
+    categorical.push_back(column);
+    archive.write("categories." + std::to_string(column), names);
+  }
+  archive.write("categorical", std::move(categorical));
+  archive.write("break_ties", parts.break_ties);
+  archive.write("steps", parts.steps.size());
+  archive.write("model", parts.model.index());
+  archive.set_prefix("model.");
+  std::visit([&](const auto& model) { write_fields(archive, model); }, parts.model);
+  for (std::size_t s = 0; s < parts.steps.size(); ++s) {
+    archive.set_prefix("steps." + std::to_string(s) + ".");
+    write_fields(archive, parts.steps[s]);
+  }
+  return archive;
+}
+
+Pipeline Pipeline::from_bytes(std::string_view bytes) {
+  ArchiveReader archive(bytes, "pipeline");
+  PipelineParts parts{read_model(archive)};
+  archive.set_prefix("");
+  std::vector<std::string> attachments;
+  visit_texts(parts, attachments, reader(archive));
+  for (const Index column : archive.get<std::vector<Index>>("categorical")) {
+    const auto [entry, is_new] = parts.columns.categories.try_emplace(column);
+    require(is_new, kDamaged, "it lists a column twice.");
+    archive.read("categories." + std::to_string(column), entry->second);
+  }
+  archive.read("break_ties", parts.break_ties);
+  for (const auto steps = archive.get<std::size_t>("steps"); parts.steps.size() < steps;) {
+    archive.set_prefix("steps." + std::to_string(parts.steps.size()) + ".");
+    parts.steps.push_back(read_preprocessor(archive));
+  }
+  return Pipeline(std::move(parts), std::move(attachments));
+}
+
+std::string Pipeline::to_bytes() const { return archive_of(*this).finish_as_bytes(); }
+
+std::string SvmModel::to_bytes() const { return stored_bytes("svm", *this); }
+std::string TwinModel::to_bytes() const { return stored_bytes("twin", *this); }
+std::string FalkModel::to_bytes() const { return stored_bytes("falk", *this); }
+std::string NaiveBayesModel::to_bytes() const { return stored_bytes("naive_bayes", *this); }
+std::string Preprocessor::to_bytes() const { return stored_bytes("preprocessor", *this); }
+
+SvmModel SvmModel::from_bytes(std::string_view bytes) { return read_svm({bytes, "svm"}); }
+TwinModel TwinModel::from_bytes(std::string_view bytes) { return read_twin({bytes, "twin"}); }
+FalkModel FalkModel::from_bytes(std::string_view bytes) { return read_falk({bytes, "falk"}); }
+
+NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
+  return read_naive_bayes({bytes, "naive_bayes"});
 }
 
 Preprocessor Preprocessor::from_bytes(std::string_view bytes) {
-  const Archive archive = Archive::parse(bytes, "preprocessor");
-  std::size_t inputs = 0;
-  std::vector<Index> sources;
-  archive.read("inputs", inputs);
-  archive.read("source", sources);
-  std::vector<OutputColumn> outputs(sources.size());
-  visit_output_members(
-      [&](const char* name, auto member) { read_members(archive, name, outputs, member); });
-  return {inputs, std::move(outputs)};
+  return read_preprocessor({bytes, "preprocessor"});
 }
 
 }  // namespace swarmsvm

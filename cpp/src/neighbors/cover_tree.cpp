@@ -17,7 +17,7 @@ namespace {
 
 using Node = CoverTree::Node;
 
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
+constexpr float kFar = std::numeric_limits<float>::infinity();
 constexpr std::size_t kLeafRows = 320;
 constexpr std::size_t kRowsPerChild = 96;
 /// Children are added this many at a time, from a sample of the rows that is this many times
@@ -43,7 +43,7 @@ class Splitter {
   Split split(const Node& node, std::span<Index> rows, Run& run) {
     rows_ = rows;
     centers_.assign(1, node.point);
-    nearest_.assign(rows.size(), {kInfinity, 0});
+    nearest_.assign(rows.size(), {kFar, 0});
     open_ = all_indices(rows.size());
     Split result;
     result.scale = add_centers(std::clamp<std::size_t>(rows.size() / kRowsPerChild, 4, kRound), 0);
@@ -179,7 +179,7 @@ struct Pending {
 }  // namespace
 
 CoverTree::CoverTree(const KernelSpace& space, Run& run)
-    : nodes_{{.row_count = static_cast<Index>(space.size()), .radius = kInfinity}},
+    : nodes_{{.row_count = static_cast<Index>(space.size()), .radius = kFar}},
       rows_(all_indices(space.size())) {
   std::vector<Splitter> splitters;
   splitters.reserve(run.threads());

@@ -6,14 +6,13 @@
 #include "optimize/population.hpp"
 #include "optimize/taboo_list.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/constants.hpp"
 
 namespace swarmsvm {
 namespace {
 
 constexpr double kInitialPulseRate = 0.5;
-constexpr double kBitVelocityLimit = 4;
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kBatBitSpeed = 4;
 
 /// Plain bats are those that never count as stalled, so that nothing becomes taboo.
 class BatSwarm final : public Population {
@@ -59,7 +58,7 @@ class BatSwarm final : public Population {
         (options_.max_frequency - options_.min_frequency) * draw(1, members());
     const double sign = options_.as_printed ? 1 : -1;
     velocity_ += (positions_.colwise() - leader_).rowwise() * (sign * frequency.row(0));
-    trials_ = fly(positions_, velocity_, kBitVelocityLimit);
+    trials_ = fly(positions_, velocity_, kBatBitSpeed);
     const Flags walks = draw(members(), 1).col(0) > pulse_rate_ && !is_kicked_;
     trials_ = walks.transpose().replicate(trials_.rows(), 1).select(walk_around_leader(), trials_);
 

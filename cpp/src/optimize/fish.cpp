@@ -2,15 +2,13 @@
 // last. So every fish goes through its turns at its own pace, with one point to a generation.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "optimize/population.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/constants.hpp"
 
 namespace swarmsvm {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 class School final : public Population {
  public:

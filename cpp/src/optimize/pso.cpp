@@ -10,7 +10,7 @@
 namespace swarmsvm {
 namespace {
 
-constexpr double kBitVelocityLimit = 6;
+constexpr double kParticleBitSpeed = 6;
 
 /// Members that remember their own best points.
 class Particles : public Population {
@@ -50,7 +50,7 @@ class FlyingParticles final : public Particles {
       velocity_ *= options_.inertia;
       velocity_ += options_.cognitive * draw(rows, members()) * (own_best_ - positions_);
       velocity_ -= options_.social * draw(rows, members()) * (positions_.colwise() - leader_);
-      positions_ = fly(positions_, velocity_, kBitVelocityLimit);
+      positions_ = fly(positions_, velocity_, kParticleBitSpeed);
       velocity_ = (positions_ < 0 || positions_ > 1).select(0, velocity_);
     }
     return settle(positions_, velocity_, own_losses_);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 #include "runtime/checks.hpp"
 #include "swarmsvm/kernel.hpp"
@@ -12,9 +13,12 @@ namespace swarmsvm {
 
 /// `with_number(parameter, value)` returns options in which the parameter has that value, and
 /// `copy(parameter, from, to)` copies it.
-template <class Search, class WithNumber, class Copy>
-[[nodiscard]] auto apply_axes(const Search& search, std::span<const double> values,
-                              WithNumber with_number, Copy copy) {
+template <class Search, class Options = decltype(Search::base),
+          class Parameter = decltype(decltype(Search::axes)::value_type::parameter)>
+[[nodiscard]] Options apply_axes(
+    const Search& search, std::span<const double> values,
+    std::type_identity_t<Options(Parameter, double)> with_number,
+    std::type_identity_t<void(Parameter, const Options&, Options&)> copy) {
   require(values.size() == search.axes.size(), "The search must have an axis for each of its ",
           values.size(), " coordinates; got ", search.axes.size(), ".");
   auto options = search.base;

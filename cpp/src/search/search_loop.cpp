@@ -6,6 +6,7 @@
 
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/constants.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/stopwatch.hpp"
 #include "search/evaluator.hpp"
@@ -13,8 +14,6 @@
 
 namespace swarmsvm {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// Scored before unscored, converged before stopped short, and then by fitness.
 auto merit(const Trial& trial) {

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
+
+#include "runtime/constants.hpp"
 
 namespace swarmsvm {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// A larger factorisation could not be interrupted in time.
 constexpr std::size_t kMaxNewtonRows = 1500;

@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
+#include "runtime/constants.hpp"
 
 namespace swarmsvm {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Extremes kNoRows{.top = -kInfinity, .bottom = kInfinity};
 
 void include(Extremes& extremes, double gradient, bool can_rise, bool can_fall) {

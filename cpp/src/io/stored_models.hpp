@@ -1,0 +1,12 @@
+// Models as archives.
+#pragma once
+
+#include "io/archive.hpp"
+#include "swarmsvm/pipeline.hpp"
+
+namespace swarmsvm {
+
+/// The result has views of the pipeline's lists.
+[[nodiscard]] ArchiveWriter archive_of(const Pipeline& pipeline);
+
+}  // namespace swarmsvm

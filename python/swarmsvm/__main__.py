@@ -1,0 +1,3 @@
+from swarmsvm.cli import main
+
+raise SystemExit(main())

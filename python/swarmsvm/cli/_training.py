@@ -1,0 +1,205 @@
+"""From a file to labelled rows: which columns are numbers, categories or IDs."""
+
+import re
+from argparse import Namespace
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from scipy import sparse
+
+from swarmsvm._tables import GAP_MARKERS
+from swarmsvm.cli._console import listed
+from swarmsvm.cli._layout import Layout, find_layout
+from swarmsvm.cli._libsvm import is_libsvm, read_libsvm
+from swarmsvm.cli._numbers import NumberColumn, looks_numeric, parse_numbers
+from swarmsvm.cli._source import read_text
+from swarmsvm.cli._table import Cells, as_matrix, check_finite, distinct, read_cells
+
+_TEXT_GAPS = (*GAP_MARKERS, "n/a", "#N/A", "NULL", "<NA>")
+_MAX_CLASSES = 1000
+#: LIBSVM text stays sparse above this many cells, if under a tenth of them are filled.
+_MAX_DENSE_CELLS = 2**20
+#: With fewer rows, any column may have different values in all of them.
+_LEAST_ROWS_FOR_ID = 20
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|row|unnamed.*|#|)|.*[a-z]I[dD]")
+#: Such as "$1,200", "12%", "(3.5)" and "70 kg".
+_WITH_SYMBOL = r"^[-+(]?[\p{Sc}<>]? ?[-+]?[.,]?\d[\d.,' ]*\pZ?[%\p{Sc}]?\)?$"
+_WITH_UNIT = r"^[-+]?\d[\d.,' ]*\pZ?[\pL°/²³]{1,6}$"
+
+
+@dataclass
+class Training:
+    #: A matrix, in which a category is a code.
+    X: Any
+    y: NDArray[Any]
+    names: list[str]
+    target: str | None = None
+    categorical: list[int] = field(default_factory=list)
+    #: The same rows with their names and texts, for the model that is saved.
+    table: Any = None
+    gaps: tuple[str, ...] = _TEXT_GAPS
+    ignored: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def _labels(cells: Any, what: str) -> NDArray[Any]:
+    """Whole numbers become integers, so that "+1", "1" and "1.0" are one class."""
+    texts, positions = distinct(cells)
+    are_whole = all(re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})([.,]0{1,2})?", text) for text in texts)
+    if len(texts) > _MAX_CLASSES or (len(texts) > 20 and 2 * len(texts) > len(positions)):
+        raise ValueError(
+            f"{what} has {len(texts):,} different values in {len(positions):,} rows, so they are "
+            "not classes. Name the column of labels with --target."
+        )
+    if not are_whole and len(texts) > 20 and all(map(looks_numeric, texts)):
+        raise ValueError(
+            f"{what} holds measurements, and not classes. For those, use swarmsvm.SVR."
+        )
+    labels = [int(re.split("[.,]", text)[0]) for text in texts] if are_whole else texts
+    return np.array(labels)[positions]
+
+
+def _from_libsvm(text: str, args: Namespace) -> Training:
+    if args.categorical or args.ignore:
+        raise ValueError("--categorical and --ignore need a table, and this is LIBSVM text.")
+    rows = read_libsvm(text)
+    if rows.labels is None:
+        raise ValueError("every line of LIBSVM text must start with its label.")
+    first = min(int(rows.indices.min()), 1)
+    starts, indices, values, width = rows.parts(first, int(rows.indices.max()) + 1 - first)
+    X = sparse.csr_array((values, indices, starts), (rows.rows, width))
+    cells = rows.rows * width
+    needs_dense = args.select_features or args.model == "nb"
+    if needs_dense and cells > 2**30:
+        raise ValueError(f"--select-features and --model nb need {cells:,} dense cells: too many.")
+    if needs_dense or cells <= max(_MAX_DENSE_CELLS, 10 * len(values)):
+        X = X.toarray()
+    names = [str(first + j) for j in range(width)]
+    return Training(X, _labels(rows.labels, "the label"), names)
+
+
+def _is_id(name: str, column: Any) -> bool:
+    """Text that never repeats, row numbers, or whole numbers under a name such as "id"."""
+    if isinstance(column, np.ndarray):
+        if len(column) < 2 or not (column == np.floor(column)).all():
+            return False
+        if not _ID_NAME.fullmatch(name) and np.ptp(column) != len(column) - 1:
+            return False
+        share, least = len(np.unique(column)) / len(column), 1.0
+    else:
+        share, least = pc.count_distinct(column).as_py() / len(column), 0.9
+    if _ID_NAME.fullmatch(name):
+        return bool(share > 0.5)
+    return bool(share >= least and len(column) >= _LEAST_ROWS_FOR_ID)
+
+
+def _check_not_numbers(column: NumberColumn, is_id: bool) -> None:
+    """Numbers with a unit must not pass for categories."""
+    is_varied = pc.count_distinct(column.cells).as_py() > 10
+    for pattern in [_WITH_SYMBOL, _WITH_UNIT][: 1 + is_varied]:
+        matches = pc.match_substring_regex(column.cells, pattern)
+        if not is_id and pc.mean(matches).as_py() >= 0.5:
+            raise ValueError(
+                f"{column.first(matches)}, which is not a plain number. Remove its unit or symbol, "
+                "or pass the column to --categorical or --ignore."
+            )
+
+
+def _typed(layout: Layout, cells: Cells, wanted: list[int], args: Namespace) -> dict[int, Any]:
+    """Each wanted column as numbers if most of its cells are, and else as text."""
+    columns = {j: cells[j] for j in wanted}
+    numeric = {}
+    for j, column in columns.items():
+        if isinstance(column, np.ndarray):
+            continue
+        candidate = NumberColumn(layout.names[j], column, args.missing)
+        if candidate.share_of_numbers() >= 0.5:
+            numeric[j] = candidate
+        else:
+            _check_not_numbers(candidate, _ID_NAME.fullmatch(layout.names[j]) is not None)
+    way_out = (
+        "Correct it, or pass it to --missing if it marks a gap, or the column to --categorical."
+    )
+    parsed = parse_numbers(numeric.values(), args.decimal, layout.separator, way_out)
+    return columns | dict(zip(numeric, parsed, strict=True))
+
+
+def _codes(column: Any, gaps: tuple[str, ...]) -> NDArray[np.float64]:
+    texts, positions = distinct(column)
+    codes = np.unique(texts, return_inverse=True)[1].astype(np.float64)
+    codes[np.isin(texts, ["", *gaps])] = np.nan
+    return codes[positions]
+
+
+def _default_target(layout: Layout) -> int:
+    named = [j for j, name in enumerate(layout.names) if name]
+    if len(named) < 2:
+        raise ValueError("the input has one column. Part cells by commas, semicolons or tabs.")
+    return named[-1]
+
+
+def _labelled_rows(cells: Cells, target: int, gaps: tuple[str, ...]) -> NDArray[np.bool_]:
+    is_labelled: NDArray[np.bool_] = ~pc.is_in(cells[target], pa.array(["", *gaps])).to_numpy()
+    if not is_labelled.any():
+        raise ValueError("no row has a label. Name the column of labels with --target.")
+    return is_labelled
+
+
+def _from_table(text: str, args: Namespace) -> Training:
+    layout = find_layout(text, [args.target] if args.target else [], not args.no_header)
+    target = layout.require(args.target, "--target") if args.target else _default_target(layout)
+    categorical, ignored, kept = (
+        {layout.require(name, f"--{option}") for name in getattr(args, option)} - {target}
+        for option in ("categorical", "ignore", "keep")
+    )
+    names, gaps = layout.names, (*_TEXT_GAPS, *args.missing)
+    free = [j for j in range(len(names)) if j not in {target} | categorical | ignored]
+    cells = read_cells(text, layout, free if args.decimal != "," else (), args.missing)
+    columns = _typed(layout, cells, free, args) | {j: cells[j] for j in categorical - ignored}
+
+    notes, is_labelled = [], _labelled_rows(cells, target, gaps)
+    if unlabelled := np.count_nonzero(~is_labelled):
+        notes.append(f"Rows without a label are left out: {unlabelled:,}.")
+    used, ids = {}, []
+    for j, whole in sorted(columns.items()):
+        is_numeric = isinstance(whole, np.ndarray)
+        column = whole[is_labelled] if is_numeric else whole.filter(is_labelled)
+        if is_numeric:
+            check_finite(names[j], whole)
+        if j not in kept | categorical and _is_id(names[j], column):
+            ids.append(names[j])
+            notes.append(f"Column {names[j]!r} looks like an ID, and is left out (see --keep).")
+        elif names[j]:
+            used[j] = column
+        elif not (is_numeric and np.isnan(column).all()):
+            raise ValueError(f"column {j + 1} has values, but no name. Name or remove it.")
+    if not used:
+        raise ValueError("no column is left to learn from.")
+    if repeated := [
+        name for name, n in Counter(names[j] for j in [*used, target]).items() if n > 1
+    ]:
+        raise ValueError(f"several columns have the same name: {listed(repeated)}. Rename them.")
+
+    values = list(used.values())
+    coded = {k: _codes(v, gaps) for k, v in enumerate(values) if not isinstance(v, np.ndarray)}
+    return Training(
+        X=as_matrix(dict(enumerate(values)) | coded, len(values)),
+        y=_labels(cells[target].filter(is_labelled), f"column {names[target]!r}"),
+        names=[names[j] for j in used],
+        target=names[target],
+        categorical=list(coded),
+        table=pa.table(values, [names[j] for j in used]),
+        gaps=gaps,
+        ignored=ids + [names[j] for j in sorted(ignored)],
+        notes=notes,
+    )
+
+
+def read_training(args: Namespace) -> Training:
+    text = read_text(args)
+    return _from_libsvm(text, args) if is_libsvm(text) else _from_table(text, args)
