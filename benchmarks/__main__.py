@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import swarmsvm
-from benchmarks import falk, held_out, naive_bayes, papers, quality, search, svm, twin
+from benchmarks import falk, held_out, naive_bayes, papers, quality, search, svm, sweep, twin
 from benchmarks.harness import Row, Settings, format_table, summarize
 
 SUITES = {
@@ -20,6 +20,7 @@ SUITES = {
     **falk.SUITES,
     **naive_bayes.SUITES,
     **papers.SUITES,
+    **sweep.SUITES,
 }
 GROUPS = {"papers": list(papers.SUITES)}
 
@@ -43,6 +44,7 @@ def main() -> None:
     parser.add_argument("--candidates", type=int, default=1000, help="of a free-mask search")
     parser.add_argument("--json", type=Path, help="write the JSON here, and not after the tables")
     parser.add_argument("--charts", type=Path, help="a folder to draw charts in")
+    parser.add_argument("--cpp", type=Path, help="a build of benchmarks/cpp, for the sweep")
     args = parser.parse_args()
     names = [name for asked in args.suites for name in GROUPS.get(asked, [asked])]
     if unknown := set(names) - set(SUITES):

@@ -45,6 +45,7 @@ class Settings:
     sample: int
     candidates: int
     charts: Path | None
+    cpp: Path | None
 
     def names(self, own: Sequence[str]) -> Sequence[str]:
         """The sets to run, given those that a suite would take from the folder."""
@@ -104,7 +105,7 @@ def peak_memory(model: Any, X: Any, y: Any) -> tuple[float, float, Any]:
 
 def _means(rows: Sequence[Row]) -> Row:
     ratios = [name for name in rows[0] if name.startswith("ratio")]
-    means = {name: statistics.geometric_mean(row[name] for row in rows) for name in ratios}
+    means = {name: float(np.exp(np.nanmean(np.log([r[name] for r in rows])))) for name in ratios}
     shares = [name for name in rows[0] if name.endswith("%")]
     means |= {name: statistics.mean(row[name] for row in rows) for name in shares}
     return {"set": "geometric mean" if ratios else "mean", **means}

@@ -1,11 +1,13 @@
 """Twin SVMs in NumPy, SciPy and OSQP: the same mathematics, as a careful user would write it."""
 
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 import osqp
 from scipy import linalg, sparse
 from scipy.linalg.blas import dgemm, dsyrk
+from sklearn.metrics.pairwise import rbf_kernel
 
 _RIDGE = 0.125
 
@@ -72,13 +74,15 @@ class PeerTwin:
     def _map(self, X: Any) -> Any:
         if self.gamma is None:
             return X
+        if sparse.issparse(X):
+            return rbf_kernel(X, self.basis, self.gamma)
         exponents = dgemm(2 * self.gamma, self.basis.T, X.T, trans_a=True).T
         exponents -= self.gamma * (X**2).sum(axis=1)[:, None]
         exponents -= self.gamma * (self.basis**2).sum(axis=1)
         return np.exp(exponents, out=exponents)
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.basis = X
+        self.basis: Any = None if self.gamma is None else X
         rows = self._map(X) if self.projects else np.c_[self._map(X), np.ones(len(y))]
         self.planes = []
         for label, C in ((1, self.C1), (0, self.C2)):
@@ -91,7 +95,35 @@ class PeerTwin:
                 self.planes.append(_half(P, R, C, self.lifts))
         return self
 
-    def score(self, X: Any, y: Any) -> float:
+    def predict(self, X: Any) -> Any:
         planes = np.transpose(self.planes)
         positive, negative = np.abs(self._map(X) @ planes[:-1] + planes[-1]).T
-        return float(np.mean((positive < negative) == y))
+        return positive < negative
+
+    def score(self, X: Any, y: Any) -> float:
+        return float(np.mean(self.predict(X) == y))
+
+
+class PeerTwinVoting:
+    """One for each pair of classes, which count from 0. Sparse rows stay so for a kernel."""
+
+    def __init__(self, C1: float, gamma: float | None, projects: bool) -> None:
+        self.C1, self.gamma, self.projects = C1, gamma, projects
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.pairs = {}
+        for first, second in combinations(range(y.max() + 1), 2):
+            rows = np.flatnonzero((y == first) | (y == second))
+            own = X[rows].toarray() if sparse.issparse(X) and self.gamma is None else X[rows]
+            lifts = self.gamma is None and own.shape[1] < len(rows)
+            machine = PeerTwin(self.C1, 1, self.gamma, self.projects, lifts)
+            self.pairs[first, second] = machine.fit(own, y[rows] == second)
+        return self
+
+    def predict(self, X: Any) -> Any:
+        votes = np.zeros((max(self.pairs)[1] + 1, X.shape[0]), np.int32)
+        for (first, second), machine in self.pairs.items():
+            wins = machine.predict(X)
+            votes[second] += wins
+            votes[first] += ~wins
+        return votes.argmax(axis=0)

@@ -39,6 +39,7 @@ VARIANTS = {
     "all quoted": text(quoting=1),
     "byte-order mark": "\ufeff" + CLEAN,
     "utf-16": text(sep="\t").encode("utf-16"),
+    "decomposed accents": CLEAN.replace("ö", "o\u0308"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -106,7 +107,8 @@ THOUSANDS = text(TABLE.assign(weight=TABLE.weight.map("{:,.0f}".format)), sep="\
         (spoiled("weight", TABLE.weight.astype(str) + " kg", slice(None)), "not a plain number"),
         (THOUSANDS, "may be a decimal one.*--decimal"),
         (THOUSANDS.replace(",", ".").replace("\t", ";"), "may be a decimal one"),
-        (CLEAN + "Total,3\n", "line 42 has 2 cells.*'Total,3'"),
+        (CLEAN + "Source,us\n", "line 42 has 2 cells.*'Source,us'"),
+        (CLEAN + "Total,3,,\n", "last row looks like one of totals"),
         (CLEAN.replace("count", "weight"), "same name: weight"),
         (CLEAN.replace("count", ""), "column 2 has values, but no name"),
         (CLEAN.replace("yes", "no"), "two classes"),
@@ -143,6 +145,10 @@ def test_ids_and_rows_without_a_label_are_pointed_out(cli):
     assert (found["rows"], found["ignored"]) == (38, ["customer_id"])
     assert "without a label" in found["notes"][0]
     assert "'customer_id' looks like an ID" in found["notes"][1]
+
+
+def test_spellings_of_a_category_are_pointed_out(cli):
+    assert "'OSLO' and 'Oslo'" in tune(cli, CLEAN.replace("Oslo", "OSLO", 1))["notes"][0]
 
 
 def test_a_row_of_gaps_gets_its_label_and_a_new_category_a_note(cli):

@@ -16,7 +16,7 @@ _Method: TypeAlias = (
     Bat | TabooBat | ParticleSwarm | QuantumSwarm | FishSwarm | Genetic | RandomSearch | GridSearch
 )
 
-_Model: TypeAlias = SvmModel | TwinModel | FalkModel | NaiveBayesModel
+_Fitted: TypeAlias = SvmModel | TwinModel | FalkModel | NaiveBayesModel
 _Path: TypeAlias = str | PathLike[str]
 
 __version__: str
@@ -575,7 +575,7 @@ class Columns:
     ) -> None: ...
 
 class Pipeline:
-    model: _Model
+    model: _Fitted
     columns: Columns
     labels: list[str]
     attachments: list[bytes]
@@ -586,7 +586,7 @@ class Pipeline:
     has_probabilities: bool
     def __init__(
         self,
-        model: _Model,
+        model: _Fitted,
         steps: list[Preprocessor],
         columns: Columns,
         labels: list[str],

@@ -85,6 +85,8 @@ def _table_rows(text: str, pipeline: _core.Pipeline, args: Namespace) -> Any:
     columns |= zip(as_text, parsed, strict=True)
     for j, place in numeric.items():
         check_finite(layout.names[place], columns[j])
+    if len(numeric) > 1 and all(np.isnan(columns[j][0]) for j in numeric):
+        warn("Note: the first row has no numbers. If it holds units, remove it: it gets a label.")
     for j in sorted(places.keys() - numeric):
         columns[j] = _category_values(pipeline, j, layout.names[places[j]], columns[j], gaps)
     return as_matrix(columns, pipeline.inputs)

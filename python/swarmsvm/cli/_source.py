@@ -7,6 +7,7 @@ import io
 import json
 import os
 import sys
+import unicodedata
 import zlib
 from argparse import Namespace
 from collections.abc import Callable
@@ -53,12 +54,13 @@ def read_text(args: Namespace) -> str:
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise ValueError(f"{args.data} is a damaged gzip file: {error}.") from error
     try:
-        return data.decode(args.encoding or json.detect_encoding(data)).removeprefix("\ufeff")
+        text = data.decode(args.encoding or json.detect_encoding(data))
     except (UnicodeDecodeError, LookupError) as error:
         raise ValueError(
             f"{args.data} cannot be read as text: {error}. Save it as UTF-8 CSV, or name its "
             "encoding, as in --encoding cp1252."
         ) from error
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
 
 
 def check_output(output: str | None, *inputs: str | None) -> None:

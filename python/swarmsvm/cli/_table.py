@@ -1,5 +1,6 @@
 """The cells of a table, read by Arrow."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
@@ -76,8 +77,18 @@ def _plain_columns(layout: Layout, wanted: Collection[int], gaps: Collection[str
     return plain if has_points or layout.separator != ";" else set()
 
 
+def _check_no_totals(text: str, layout: Layout) -> None:
+    last = text[-(2**20) :].rstrip(f' \t\r\n"{layout.separator}').rpartition("\n")[2]
+    word = re.match(r'"?((grand )?totals?|sum|average|mean):?"?[,;\t|]', last, re.IGNORECASE)
+    if word and text.count(word[0], layout.start) == 1:
+        cells = last.split(layout.separator)
+        if len(cells) < len(layout.names) or "" in cells:  # Text has no sum.
+            raise ValueError(f"the last row looks like one of totals: {last[:40]!r}. Remove it.")
+
+
 def read_cells(text: str, layout: Layout, numeric: Collection[int], gaps: Collection[str]) -> Cells:
     """Leaves out empty rows. The `numeric` columns come as numbers if all of theirs are plain."""
+    _check_no_totals(text, layout)
     with suppress(pa.ArrowInvalid):  # Then each cell gets a closer look, as text.
         cells = _read(text, layout, _plain_columns(layout, numeric, gaps), gaps)
         if not _blank_rows(cells).any():

@@ -1,6 +1,7 @@
 """From a file to labelled rows: which columns are numbers, categories or IDs."""
 
 import re
+import unicodedata
 from argparse import Namespace
 from collections import Counter
 from dataclasses import dataclass, field
@@ -136,6 +137,17 @@ def _codes(column: Any, gaps: tuple[str, ...]) -> NDArray[np.float64]:
     return codes[positions]
 
 
+def _spelling_notes(name: str, column: Any) -> list[str]:
+    """Case may well matter, as in the labels "hid" and "hId". So nothing is merged."""
+    alike: dict[str, list[str]] = {}
+    for text in pc.unique(column).to_pylist():
+        alike.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), []).append(
+            text
+        )
+    pairs = [" and ".join(map(repr, texts)) for key, texts in alike.items() if key and texts[1:]]
+    return [f"In column {name!r}, these count as different: {listed(pairs, 3)}."] * bool(pairs)
+
+
 def _default_target(layout: Layout) -> int:
     named = [j for j, name in enumerate(layout.names) if name]
     if len(named) < 2:
@@ -185,6 +197,8 @@ def _from_table(text: str, args: Namespace) -> Training:
     ]:
         raise ValueError(f"several columns have the same name: {listed(repeated)}. Rename them.")
 
+    for j, column in {**used, target: cells[target]}.items():
+        notes += [] if isinstance(column, np.ndarray) else _spelling_notes(names[j], column)
     values = list(used.values())
     coded = {k: _codes(v, gaps) for k, v in enumerate(values) if not isinstance(v, np.ndarray)}
     return Training(

@@ -99,7 +99,7 @@ class _Writer:
         return {"array": [array.shape, array.dtype.str, self._attach(array.tobytes())]}
 
     def _object(self, value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         state = {**getattr(value, "cvargs", {}), **vars(value)}  # A repeated splitter has those.
         params = {name: state.pop(name) for name in _parameter_names(kind)}
         if kind in FOREIGN_STEPS:  # Their private attributes change with scikit-learn's version.
@@ -115,7 +115,7 @@ class _Writer:
     def _other(self, value: Any) -> Any:
         if isinstance(value, np.random.RandomState):
             return {"generator": self.write(list(value.get_state()))}
-        family = getattr(value, "dist", None)
+        family: Any = getattr(value, "dist", None)
         if _is_distribution(family) and type(getattr(stats, family.name, None)) is type(family):
             return {"distribution": self.write([family.name, value.args, value.kwds])}
         if isinstance(value, os.PathLike):
