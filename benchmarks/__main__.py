@@ -51,7 +51,7 @@ def main() -> None:
         parser.error(f"unknown suites {sorted(unknown)}; choose from {list(SUITES)}")
 
     settings = Settings(
-        args.data, args.sets, args.repeats, args.sample, args.candidates, args.charts
+        args.data, args.sets, args.repeats, args.sample, args.candidates, args.charts, args.cpp
     )
     if args.charts:
         args.charts.mkdir(parents=True, exist_ok=True)

@@ -32,3 +32,23 @@ def convergence(curves: Mapping[tuple[str, str], Runs], label: str, path: Path) 
     panels[modes[0]].set_ylabel(label)
     panels[modes[-1]].legend(fontsize="small")
     figure.savefig(path, dpi=90)
+
+
+def ratios(rows: Sequence[Mapping[str, Any]], path: Path) -> None:
+    """A panel for each step, a line for each estimator, and a mark for each shape."""
+    steps = list(dict.fromkeys(row["step"] for row in rows))
+    estimators = list(dict.fromkeys(row["estimator"] for row in rows))
+    figure = Figure((2 + 2 * len(steps), 4), layout="constrained")
+    panels = figure.subplots(1, len(steps), sharex=True, sharey=True, squeeze=False)[0]
+    for row in rows:
+        marker = ">" if row["peer"].endswith("stopped") else "o"
+        style = marker + ("C0" if row["ratio"] >= 1 else "C3")
+        place = row["ratio"], estimators.index(row["estimator"])
+        panels[steps.index(row["step"])].semilogx(*place, style, alpha=0.6)
+    for step, panel in zip(steps, panels, strict=True):
+        panel.axvline(1, color="gray")
+        panel.set_title(step)
+    panels[0].set_yticks(range(len(estimators)), estimators)
+    panels[0].invert_yaxis()
+    figure.supxlabel("The quickest peer's time over ours. An arrow: the peer was stopped.", size=10)
+    figure.savefig(path, dpi=90)

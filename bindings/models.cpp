@@ -130,10 +130,11 @@ void bind_preprocessing(py::module_& module) {
   pickle_as_bytes(preprocessor);
   preprocessor
       .def_static("fit",
-                  [](const Array<double>& x, const Preprocessing& plan) {
-                    return run_released(1, [&, view = view_of(x)](const Execution& execution) {
-                      return Preprocessor::fit(view, plan, {}, execution);
-                    });
+                  [](const Array<double>& x, const Preprocessing& plan, int threads) {
+                    return run_released(threads,
+                                        [&, view = view_of(x)](const Execution& execution) {
+                                          return Preprocessor::fit(view, plan, {}, execution);
+                                        });
                   })
       .def_static("identity", &Preprocessor::identity)
       .def_static("from_columns", &preprocessor_from_columns)

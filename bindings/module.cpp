@@ -12,6 +12,9 @@ PYBIND11_MODULE(_core, module) {
       std::rethrow_exception(std::move(thrown));
     } catch (const swarmsvm::OutOfMemory& error) {
       PyErr_SetString(PyExc_MemoryError, error.what());
+    } catch (const std::bad_alloc&) {
+      PyErr_SetString(PyExc_MemoryError,
+                      "swarmsvm ran out of memory. Use fewer rows, features or threads.");
     } catch (const std::filesystem::filesystem_error& error) {
       errno = error.code().value();
       PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path1().c_str());

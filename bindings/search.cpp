@@ -7,7 +7,7 @@ namespace {
 
 /// SearchData together with the arrays that it views.
 struct OwnedData {
-  std::optional<Array<double>> x;
+  std::optional<Data> x;
   std::optional<Array<Index>> labels;
   std::optional<Array<double>> targets;
   std::optional<Array<double>> fit_weights;
@@ -17,7 +17,7 @@ struct OwnedData {
 
 using Splits = std::vector<std::pair<Array<Index>, Array<Index>>>;
 
-OwnedData own_data(const std::optional<Array<double>>& x, std::pair<std::size_t, std::size_t> shape,
+OwnedData own_data(const py::object& given, std::pair<std::size_t, std::size_t> shape,
                    const std::optional<Array<Index>>& labels,
                    const std::optional<Array<double>>& targets, const Splits& splits,
                    const std::optional<Array<double>>& fit_weights,
@@ -27,12 +27,13 @@ OwnedData own_data(const std::optional<Array<double>>& x, std::pair<std::size_t,
     folds.push_back(
         {{train.data(), train.data() + train.size()}, {test.data(), test.data() + test.size()}});
   }
+  const auto x = given.is_none() ? std::nullopt : std::optional(Data(given));
   return {x,
           labels,
           targets,
           fit_weights,
           score_weights,
-          {x ? view_of(*x) : MatrixView{nullptr, shape.first, shape.second}, span_of(labels),
+          {x ? x->view() : MatrixView{nullptr, shape.first, shape.second}, span_of(labels),
            span_of(targets), std::move(folds), span_of(fit_weights), span_of(score_weights), plan}};
 }
 

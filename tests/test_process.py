@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.base import clone
 
 import swarmsvm
 from tests.reference import noisy_data
@@ -120,3 +121,69 @@ def test_concurrent_calls():
         first, *others = pool.map(lambda _: swarmsvm.SVC().fit(X, y).decision_function(X), range(8))
     for other in others:
         assert_array_equal(other, first)
+
+
+def test_threads_share_models_while_others_fit_with_more_threads_than_cores():
+    X, y = noisy_data(600, 6, 3)
+    models = [
+        swarmsvm.SVC(probability=True, random_state=0),
+        swarmsvm.TwinSVC(),
+        swarmsvm.FalkSVC(n_neighbors=100),
+        swarmsvm.WeightedNB(random_state=0),
+        swarmsvm.SwarmSearchCV(swarmsvm.SVC(), select_features=True, max_evals=20, random_state=0),
+    ]
+
+    def answers(model):
+        own = clone(model).set_params(n_jobs=4 * os.cpu_count()).fit(X, y)
+        return own.predict(X), model.predict(X)
+
+    expected = [model.set_params(n_jobs=1).fit(X, y).predict(X) for model in models]
+    with ThreadPoolExecutor(6) as pool:
+        for k, found in enumerate(pool.map(answers, models * 3)):
+            assert_array_equal(found, [expected[k % len(models)]] * 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_thousand_fits_leak_nothing():
+    code = """
+    import gc, sys
+    X, y = noise(150)
+    models = [SVC(probability=True), swarmsvm.NuSVR(), swarmsvm.TwinSVC(), swarmsvm.FalkSVC(),
+              swarmsvm.WeightedNB(max_evals=20, n_runs=1)]
+    def work(rounds):
+        for model in models * rounds:
+            model.fit(X, y).predict(X)
+        for _ in range(rounds // 10):
+            SwarmSearchCV(SVC(), max_evals=2, cv=2).fit(X, y)
+        gc.collect()
+        return int(open("/proc/self/statm").read().split()[1]) * 4, sys.getrefcount(X)
+    before, after = work(50), work(200)
+    print(after[0] - before[0], after[1] - before[1])
+    """
+    kilobytes, references = map(int, run(code))
+    assert kilobytes < 2000  # One model is about 15.
+    assert references == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_under_a_memory_cap_large_work_is_refused_and_small_work_runs():
+    code = """
+    import re, resource
+    X, y = noise(30_000)
+    SVC().fit(X[:3000], y[:3000])
+    used = int(open("/proc/self/statm").read().split()[0]) * 4096
+    resource.setrlimit(resource.RLIMIT_AS, (used + 2**29, resource.RLIM_INFINITY))
+    jobs = [
+        (swarmsvm.TwinSVC(n_basis=8000), y),
+        (SVC(), np.arange(30_000) // 3),
+        (swarmsvm.FalkSVC(), np.arange(30_000) // 3),
+        (SwarmSearchCV(swarmsvm.TwinSVC(n_basis=8000), max_memory=10**6, cv=2), y),
+    ]
+    for model, labels in jobs:
+        try:
+            model.fit(X, labels)
+        except MemoryError as error:
+            print(bool(re.search("needs about [0-9]+ MB", str(error))))
+    print(SVC(cache_size=10**5).fit(X[:8000], y[:8000]).fit_status_)
+    """
+    assert run(code) == ["True"] * 4 + ["0"]

@@ -39,7 +39,8 @@ Pipeline tune(const Table& table) {
   const SearchResult result = search_svm(data, svm, options);
   const Trial& best = result.trials[result.best_trial];
 
-  const Preprocessor scaler = Preprocessor::fit(data.x, data.preprocessing).keeping(best.support);
+  const Preprocessor scaler =
+      Preprocessor::fit(table.x(), data.preprocessing).keeping(best.support);
   const StoredRows scaled = scaler.transform_rows(data.x);
   const SvmModel model =
       fit_svc(scaled.view(scaler.outputs().size()), table.labels, svm.options_at(best.values));

@@ -229,7 +229,7 @@ class Preprocessor:
     def __init__(self, stored: bytes, /) -> None: ...
     def to_bytes(self) -> bytes: ...
     @staticmethod
-    def fit(x: _Floats, plan: Preprocessing, /) -> Preprocessor: ...
+    def fit(x: _Floats, plan: Preprocessing, threads: int, /) -> Preprocessor: ...
     @staticmethod
     def identity(inputs: int, /) -> Preprocessor: ...
     @staticmethod
@@ -499,7 +499,7 @@ class NaiveBayesSearch:
 class SearchData:
     def __init__(
         self,
-        x: _Floats | None,
+        x: _Data | None,
         shape: tuple[int, int],
         labels: ArrayLike | None,
         targets: ArrayLike | None,

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swarmsvm import _checks, _core, _tables
+from swarmsvm import _checks, _core, _matrices, _tables
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -71,8 +71,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         plan.numeric_steps = steps
         plan.max_categories = _checks.integer("max_categories", self.max_categories, 1)
 
-        columns = _tables.split_columns(table)
         named = _tables.named_columns(self.categorical_features, table)
+        if not named.any() and (numbers := _tables.plain_numbers(table)) is not None:
+            return [None] * len(named), numbers, plan
+        columns = _tables.split_columns(table)
         categories = _tables.find_categories(columns, named, markers)
         plan.categorical = _tables.categorical_columns(categories)
         return categories, _tables.to_codes(columns, categories, markers), plan
@@ -81,8 +83,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """Learn each column's kind, categories, fill value and scale."""
         table = _tables.as_table(X)
         categories, codes, plan = self._prepare(table)
-        preprocessor = _core.Preprocessor.fit(codes, plan)
-        validate_data(self, table, skip_check_array=True)
+        preprocessor = _core.Preprocessor.fit(codes, plan, _checks.threads(None))
+        _matrices.remember_columns(self, table)
         self._preprocessor, self.categories_ = preprocessor, categories
         return self
 
@@ -90,9 +92,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """Return a dense array, with the outputs in the order of their input columns."""
         check_is_fitted(self)
         table = validate_data(self, _tables.as_table(X), skip_check_array=True, reset=False)
-        codes = _tables.to_codes(
-            _tables.split_columns(table), self.categories_, self.missing_values
-        )
+        codes = None if _tables.has_categories(self.categories_) else _tables.plain_numbers(table)
+        if codes is None:
+            columns = _tables.split_columns(table)
+            codes = _tables.to_codes(columns, self.categories_, self.missing_values)
+        _tables.check_finite(codes)
         values = self._preprocessor.transform(codes, _checks.threads(None))
         return values.reshape(len(codes), len(values) // len(codes))
 

@@ -139,14 +139,14 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
     ) -> tuple[Categories, Floats]:
         """Return the categories, with any new ones if it `learns`, and the table as numbers."""
         markers = _tables.gap_markers(self.missing_values)
+        named = _tables.named_columns(self.categorical_features if known is None else None, table)
+        may_be_plain = not named.any() and (known is None or not _tables.has_categories(known))
+        if may_be_plain and (numbers := _tables.plain_numbers(table)) is not None:
+            return [None] * len(named), numbers
         columns = _tables.split_columns(table)
         if known is None:
-            named = _tables.named_columns(self.categorical_features, table)
             is_categorical = _tables.find_categorical(columns, named, markers)
             known = [np.array([], np.str_) if wanted else None for wanted in is_categorical]
-        is_plain = isinstance(table, np.ndarray) and table.dtype.kind in "iuf"
-        if is_plain and not _tables.categorical_columns(known):
-            return known, np.ascontiguousarray(table, dtype=np.float64)
         categories = _tables.add_categories(columns, known, markers) if learns else known
         return categories, _tables.to_codes(columns, categories, markers)
 

@@ -47,6 +47,8 @@ def as_table(X: Any) -> Any:
         if 0 in X.shape:
             raise ValueError(f"X must have at least 1 row and 1 column; got the shape {X.shape}.")
         return X
+    if type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind in "iuf":
+        return X
     table = check_array(X, dtype=None, ensure_all_finite=False)
     if table.dtype.kind == "U" and isinstance(X, (list, tuple)):
         return np.array(X, dtype=object)  # NumPy has turned the numbers of a mixed list into text.
@@ -69,6 +71,16 @@ def _frame_column(series: "nw.Series[Any]") -> Column:
         np.where(gaps, np.array(None), values),
         series.dtype in (nw.Categorical, nw.Enum, nw.Boolean),
     )
+
+
+def plain_numbers(table: Any) -> Floats | None:
+    """The whole table at once if its types are all numeric, which wide tables need."""
+    if isinstance(table, np.ndarray):
+        return np.ascontiguousarray(table, np.float64) if table.dtype.kind in "iuf" else None
+    if nw.dependencies.is_pandas_dataframe(table):
+        is_plain = all(isinstance(t, np.dtype) and t.kind in "iuf" for t in set(table.dtypes))
+        return np.ascontiguousarray(table.to_numpy(np.float64)) if is_plain else None
+    return None
 
 
 def split_columns(table: Any) -> list[Column]:
@@ -154,6 +166,10 @@ def find_categories(
     ]
 
 
+def has_categories(categories: Categories) -> bool:
+    return set(map(type, categories)) != {type(None)}
+
+
 def categorical_columns(categories: Categories) -> list[int]:
     return [j for j, names in enumerate(categories) if names is not None]
 
@@ -183,6 +199,9 @@ def to_codes(columns: Sequence[Column], categories: Categories, markers: Collect
             names, positions = distinct_names(column, markers)
             code_of = {name: code for code, name in enumerate(known.tolist())}
             codes[:, j] = np.array([code_of.get(name, -1) for name in names])[positions]
+    return np.ascontiguousarray(codes)
+
+
+def check_finite(codes: Floats) -> None:
     if np.isinf(codes).any():
         raise ValueError(f"Input X contains infinity, in column {np.isinf(codes).any(0).argmax()}.")
-    return np.ascontiguousarray(codes)

@@ -27,7 +27,7 @@ class Searching : public testing::Test {
 
   /// By a separate fit, in which the test rows have no weight.
   [[nodiscard]] double accuracy(const Fold& fold, const SvmOptions& options) const {
-    std::vector<double> weights(data_.x.rows);
+    std::vector<double> weights(data_.x.rows());
     for (const Index i : fold.train) weights[i] = 1;
     const auto labels = fit_svc(data_.x, data_.labels, options, weights).predict(data_.x);
     const auto hits =
@@ -42,15 +42,15 @@ class Searching : public testing::Test {
 };
 
 TEST_F(Searching, FoldsHoldOutEachRowOnceAndShareEachClass) {
-  std::vector<int> times_held_out(data_.x.rows);
+  std::vector<int> times_held_out(data_.x.rows());
   const auto positives = static_cast<double>(std::ranges::count(data_.labels, 1));
   for (const auto& [train, test] : data_.folds) {
     for (const Index i : test) ++times_held_out[i];
     const auto own = std::ranges::count(test, 1, [&](Index i) { return data_.labels[i]; });
     EXPECT_NEAR(static_cast<double>(own), positives / 3, 1);
-    EXPECT_EQ(train.size() + test.size(), data_.x.rows);
+    EXPECT_EQ(train.size() + test.size(), data_.x.rows());
   }
-  EXPECT_EQ(times_held_out, std::vector<int>(data_.x.rows, 1));
+  EXPECT_EQ(times_held_out, std::vector<int>(data_.x.rows(), 1));
 }
 
 TEST_F(Searching, ScoresAreThoseOfSeparateFits) {

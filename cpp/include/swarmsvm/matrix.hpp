@@ -55,7 +55,10 @@ class DataView {
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return data_.columns; }
   [[nodiscard]] bool is_sparse() const { return !data_.row_starts.empty(); }
+
+  /// Whichever of the two it is.
   [[nodiscard]] const SparseView& sparse() const { return data_; }
+  [[nodiscard]] MatrixView dense() const { return {data_.values.data(), rows_, columns()}; }
 
   /// All stored values.
   [[nodiscard]] std::span<const double> values() const { return data_.values; }

@@ -102,8 +102,9 @@ class SWARMSVM_API Preprocessor {
   /// Passes every column on as it is.
   [[nodiscard]] static Preprocessor identity(std::size_t inputs);
 
-  /// Only a Standardize step that asks for them uses the weights.
-  [[nodiscard]] static Preprocessor fit(MatrixView x, const Preprocessing& plan,
+  /// Only a Standardize step that asks for them uses the weights. Sparse rows take only
+  /// ScaleByMaximum, and Standardize without centring.
+  [[nodiscard]] static Preprocessor fit(const DataView& x, const Preprocessing& plan,
                                         std::span<const double> weights = {},
                                         const Execution& execution = {});
 

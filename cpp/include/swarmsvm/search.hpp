@@ -55,8 +55,10 @@ using PredictionScorer = std::function<FoldScore(std::size_t fold, std::span<con
                                                  std::span<const double> values)>;
 
 struct SearchData {
-  /// The raw table, before any preprocessing.
-  MatrixView x;
+  /// The raw table, before any preprocessing. A sparse one takes only steps that keep its zeros:
+  /// ScaleByMaximum, and Standardize without centring. Naive Bayes and ranked selection need a
+  /// dense one.
+  DataView x;
   /// Classification has labels, and regression has targets.
   std::span<const Index> labels{};
   std::span<const double> targets{};

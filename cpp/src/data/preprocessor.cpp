@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "data/columns.hpp"
 #include "data/eigen_views.hpp"
@@ -34,16 +33,17 @@ Preprocessor Preprocessor::keeping(std::span<const std::uint8_t> mask) const {
   return {inputs_, std::move(outputs)};
 }
 
-Preprocessor Preprocessor::fit(MatrixView x, const Preprocessing& plan,
+Preprocessor Preprocessor::fit(const DataView& x, const Preprocessing& plan,
                                std::span<const double> weights, const Execution& execution) {
   check_shape(x);
-  check_weights(weights, x.rows);
+  check_weights(weights, x.rows());
+  if (x.is_sparse()) check_values(x);
   Run run(execution);
   std::vector<OutputColumn> outputs;
-  for (const FittedColumn& column : fit_columns(x, plan, all_indices(x.rows), weights, run)) {
+  for (const FittedColumn& column : fit_columns(x, plan, all_indices(x.rows()), weights, run)) {
     outputs.push_back(column.output);
   }
-  return {x.columns, std::move(outputs)};
+  return {x.columns(), std::move(outputs)};
 }
 
 std::vector<double> Preprocessor::transform(MatrixView x, const Execution& execution) const {
@@ -71,20 +71,7 @@ StoredRows Preprocessor::transform_rows(const DataView& x, const Execution& exec
     out.values = transform(dense_view(x, copy), execution);
     return out;
   }
-  std::vector<Index> first_output(inputs_ + 1);
-  for (const OutputColumn& output : outputs_) ++first_output[output.source + 1];
-  std::partial_sum(first_output.begin(), first_output.end(), first_output.begin());
-  out.row_starts = {0};
-  for (std::size_t i = 0; i < x.rows(); ++i) {
-    const auto [sources, values] = x.row(i);
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      for (Index j = first_output[sources[k]]; j < first_output[sources[k] + 1]; ++j) {
-        out.indices.push_back(j);
-        out.values.push_back(outputs_[j](values[k]));
-      }
-    }
-    out.row_starts.push_back(std::ssize(out.values));
-  }
+  swarmsvm::transform_rows(x, all_indices(x.rows()), outputs_, out);
   return out;
 }
 

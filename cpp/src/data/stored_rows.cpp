@@ -25,7 +25,7 @@ void StoredRows::assign(const DataView& x, std::span<const Index> rows) {
 
 MatrixView dense_view(const DataView& x, std::vector<double>& copy) {
   const std::size_t width = x.columns();
-  if (!x.is_sparse()) return {x.values().data(), x.rows(), width};
+  if (!x.is_sparse()) return x.dense();
   require_memory(static_cast<double>(x.rows()) * static_cast<double>(width * sizeof(double)),
                  "A dense copy of these rows", "Pass fewer rows at a time.");
   copy.resize(x.rows() * width);

@@ -1,5 +1,6 @@
 #include "runtime/machine.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,6 +47,15 @@ double affine_cores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
+/// What `ulimit -v` or `ulimit -d` leaves, given the field of statm that counts against it.
+double room_under(int resource, int field) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
+  const double pages = read_limit("/proc/self/statm", field);
+  const double used = pages == kUnlimited ? 0 : pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return std::max(static_cast<double>(limit.rlim_cur) - used, 0.0);
+}
+
 }  // namespace
 
 std::size_t usable_cores() {
@@ -58,13 +68,14 @@ double usable_memory_bytes() {
       {static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
        read_limit("/sys/fs/cgroup/memory.max"),
        read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes")});
-  return bytes;
+  return std::min({bytes, room_under(RLIMIT_AS, 0), room_under(RLIMIT_DATA, 5)});
 }
 
 void require_memory(double bytes, std::string_view what, std::string_view way_out) {
-  if (bytes <= usable_memory_bytes()) return;
+  // Asking costs as much as predicting a row.
+  if (bytes <= kMegabyte || bytes <= usable_memory_bytes()) return;
   throw OutOfMemory(join(what, " needs about ", std::llround(bytes / kMegabyte),
-                         " MB, and this machine has ",
+                         " MB, and this process may have ",
                          std::llround(usable_memory_bytes() / kMegabyte), " MB. ", way_out));
 }
 

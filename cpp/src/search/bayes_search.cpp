@@ -17,7 +17,9 @@ class BayesEvaluator final : public Evaluator {
   BayesEvaluator(const SearchData& data, const NaiveBayesSearch& model)
       : search_(data),
         model_(model),
-        data_{data.x, data.labels, 0, data.fit_weights, model.options.categorical} {}
+        data_{data.x.dense(), data.labels, 0, data.fit_weights, model.options.categorical} {
+    require(!data.x.is_sparse(), "Naive Bayes needs dense rows.");
+  }
 
   [[nodiscard]] double ceiling() const override { return best_score(model_.metric); }
 

@@ -49,7 +49,7 @@ bool Scorecard::settles(double needed_mean) const {
 
 std::size_t count_classes(const SearchData& data, Metric metric, Index positive_class) {
   require(data.targets.empty(), "A classification metric needs labels and no targets.");
-  const std::size_t classes = check_labels(data.labels, data.x.rows);
+  const std::size_t classes = check_labels(data.labels, data.x.rows());
   check_class_count(classes);
   check_class_metric(metric, classes, positive_class);
   for (const auto& [name, other] : data.other_metrics)

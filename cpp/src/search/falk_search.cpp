@@ -68,9 +68,11 @@ struct IndexedFold {
             gather_classes(table.labels, count, table.weights, {key.class_weights, key.balances})),
         sites(table.train(), classes, run),
         index(Neighbors::make(sites.view(), key.metric, run)),
-        nearest(index->find(table.test(), all_indices(table.test().rows), 1, run)) {}
+        nearest(index->find(table.test(), all_indices(table.test().rows()), 1, run)) {}
 
-  [[nodiscard]] double bytes() const { return fold_bytes(table.all().rows, table.width); }
+  [[nodiscard]] double bytes() const {
+    return fold_bytes(table.all().rows(), values_per_row(table.all(), table.width));
+  }
 
   FoldTable table;
   Classes classes;
@@ -118,7 +120,7 @@ class FalkEvaluator final : public Evaluator {
   void prepare(Run& run) override {
     classes_ = count_classes(data_, model_.metric, model_.positive_class);
     columns_ = fit_fold_columns(data_, run);
-    for (const auto& columns : columns_) widest_ = std::max(widest_, columns.size());
+    widest_ = values_per_row(data_.x, widest_fold(columns_));
   }
 
   void score_batch(const Batch& batch, Run& run) override {
@@ -128,8 +130,8 @@ class FalkEvaluator final : public Evaluator {
       neighbors = std::max(neighbors, model_.options_at(job.candidate.values).neighbors);
     }
     const auto [workers, spare_bytes] =
-        plan_workers(fold_bytes(data_.x.rows, widest_) +
-                         solver_bytes(std::min(neighbors, data_.x.rows), widest_),
+        plan_workers(fold_bytes(data_.x.rows(), widest_) +
+                         solver_bytes(std::min(neighbors, data_.x.rows()), widest_),
                      model_.memory_megabytes, run);
     indexed_.set_budget(0.6 * spare_bytes);
     covered_.set_budget(0.2 * spare_bytes);

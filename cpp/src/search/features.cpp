@@ -8,7 +8,7 @@
 namespace swarmsvm {
 
 FeatureSelector::FeatureSelector(const SearchData& data, const SearchOptions& options, Run& run)
-    : options_(&options), columns_(data.x.columns) {
+    : options_(&options), columns_(data.x.columns()) {
   require(options.max_features >= 1, "max_features must be 1 or more; got 0.");
   require(options.selection != Selection::none || options.max_features >= columns_,
           "max_features=", options.max_features, " needs select_features=True or 'free'.");
@@ -16,15 +16,16 @@ FeatureSelector::FeatureSelector(const SearchData& data, const SearchOptions& op
               std::max<std::size_t>(options.coordinates.size(), 1),
           "inverse_to_features must name a coordinate.");
   if (options.selection != Selection::ranked) return;
+  require(!data.x.is_sparse(), "Ranked selection needs dense rows.");
   const bool regresses = !data.targets.empty();
-  if (regresses) check_targets(data.targets, data.x.rows);
-  if (!regresses) check_labels(data.labels, data.x.rows);
-  const std::vector<Index> all_rows = all_indices(data.x.rows);
+  if (regresses) check_targets(data.targets, data.x.rows());
+  if (!regresses) check_labels(data.labels, data.x.rows());
+  const std::vector<Index> all_rows = all_indices(data.x.rows());
   rankings_.resize(data.folds.size() + 1);
   run.parallel_for(rankings_.size(), [&](std::size_t fold, std::size_t /*worker*/) {
     const auto& rows = fold < data.folds.size() ? data.folds[fold].train : all_rows;
     const auto bands = regresses ? band_targets(data.targets, rows) : std::vector<Index>();
-    rankings_[fold] = rank_features(data.x, data.preprocessing.categorical,
+    rankings_[fold] = rank_features(data.x.dense(), data.preprocessing.categorical,
                                     regresses ? bands : data.labels, data.fit_weights, rows, run);
   });
 }

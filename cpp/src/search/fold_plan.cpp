@@ -33,6 +33,10 @@ FoldColumns fit_fold_columns(const SearchData& data, Run& run) {
   return fitted;
 }
 
+std::size_t widest_fold(const FoldColumns& fitted) {
+  return std::ranges::max_element(fitted, {}, std::ranges::size)->size();
+}
+
 std::vector<FoldGroup> group_folds(const FoldColumns& fitted, std::span<const Index> order,
                                    const Candidate& candidate, const Kernel& kernel) {
   // A linear kernel has no gamma to tell folds apart.

@@ -15,6 +15,9 @@ using FoldColumns = std::vector<std::vector<FittedColumn>>;
 
 [[nodiscard]] FoldColumns fit_fold_columns(const SearchData& data, Run& run);
 
+/// The most columns that any fold has.
+[[nodiscard]] std::size_t widest_fold(const FoldColumns& fitted);
+
 /// Folds whose features, scaling and gamma are exactly the same.
 struct FoldGroup {
   std::vector<OutputColumn> columns;

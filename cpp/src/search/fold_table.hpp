@@ -8,22 +8,25 @@
 
 namespace swarmsvm {
 
-struct FoldTable {
+class FoldTable {
+ public:
   /// Throws std::invalid_argument if no column is left, or a value is not finite.
   FoldTable(const SearchData& data, const Fold& fold, std::span<const OutputColumn> columns);
 
   /// The training rows and then the test rows.
-  [[nodiscard]] MatrixView all() const { return {values.data(), values.size() / width, width}; }
-  [[nodiscard]] MatrixView train() const { return {values.data(), labels.size(), width}; }
-  [[nodiscard]] MatrixView test() const {
-    return {values.data() + labels.size() * width, all().rows - labels.size(), width};
-  }
+  [[nodiscard]] DataView all() const { return rows_.view(width); }
+  [[nodiscard]] DataView train() const;
+  [[nodiscard]] DataView test() const;
 
   std::size_t width;
-  std::vector<double> values;
   /// Of the training rows.
   std::vector<Index> labels;
   std::vector<double> weights;
+
+ private:
+  StoredRows rows_;
+  /// Of sparse test rows, counted from the first.
+  std::vector<std::int64_t> test_starts_;
 };
 
 }  // namespace swarmsvm

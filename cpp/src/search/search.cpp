@@ -10,13 +10,14 @@ namespace {
 
 void check_data(const SearchData& data) {
   check_shape(data.x);
-  check_weights(data.fit_weights, data.x.rows);
-  check_weights(data.score_weights, data.x.rows);
+  if (data.x.is_sparse()) check_values(data.x);
+  check_weights(data.fit_weights, data.x.rows());
+  check_weights(data.score_weights, data.x.rows());
   require(!data.folds.empty(), "cv must give at least one split; it gave none.");
   for (const auto& [train, test] : data.folds) {
     require(!train.empty() && !test.empty(), "Every split of cv must have training and test rows.");
     const Index last = std::max(std::ranges::max(train), std::ranges::max(test));
-    require(last < data.x.rows, "cv must give rows below ", data.x.rows, "; got ", last, ".");
+    require(last < data.x.rows(), "cv must give rows below ", data.x.rows(), "; got ", last, ".");
   }
 }
 
@@ -56,7 +57,7 @@ struct Search::State {
     const auto fits = [&](const Candidate& c) {
       return (c.masks.size() == 1 || c.masks.size() == folds) &&
              std::ranges::all_of(c.masks,
-                                 [&](const Mask& m) { return m.size() == data.x.columns; });
+                                 [&](const Mask& m) { return m.size() == data.x.columns(); });
     };
     std::vector<Index> order = request.fold_order;
     std::ranges::sort(order);

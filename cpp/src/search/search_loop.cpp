@@ -40,7 +40,7 @@ class SearchLoop {
     is_grid_ = optimizer->size().has_value();
     total_ = is_grid_ ? optimizer->size() : options_.budget.max_evaluations;
     const auto trial_bytes =
-        static_cast<double>(2 * (data_.x.columns + sizeof(FoldScore) * data_.folds.size()));
+        static_cast<double>(2 * (data_.x.columns() + sizeof(FoldScore) * data_.folds.size()));
     require_memory(static_cast<double>(is_grid_ ? total_.value_or(0) : 0) * trial_bytes,
                    "The record of this grid", "Use a smaller grid, or a swarm.");
     minimize([this](std::span<const Proposal> proposals) { return score(proposals); }, *optimizer,

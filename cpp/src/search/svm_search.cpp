@@ -60,15 +60,13 @@ class SvmEvaluator final : public Evaluator {
     read_outcomes();
     const std::size_t classes = context_.classes;
     context_.fold_columns = fit_fold_columns(data, run);
-    for (const auto& columns : context_.fold_columns) {
-      context_.widest = std::max(context_.widest, columns.size());
-    }
+    context_.widest = values_per_row(data.x, widest_fold(context_.fold_columns));
 
     std::size_t test_rows = 0;
     for (const Fold& fold : data.folds) test_rows = std::max(test_rows, fold.test.size());
-    const double least = solver_bytes(data.x.rows, context_.widest) +
-                         64 * static_cast<double>(data.x.rows * classes) +
-                         8 * static_cast<double>(data.x.rows * context_.widest) +
+    const double least = solver_bytes(data.x.rows(), context_.widest) +
+                         64 * static_cast<double>(data.x.rows() * classes) +
+                         8 * static_cast<double>(data.x.rows() * context_.widest) +
                          16 * static_cast<double>(kMaxChain * test_rows * classes);
     const auto [workers, spare_bytes] = plan_workers(least, model.memory_megabytes, run);
     context_.cache_bytes = spare_bytes / static_cast<double>(workers);
@@ -90,12 +88,12 @@ class SvmEvaluator final : public Evaluator {
     const SvmSearch& model = context_.model;
     if (is_for_regression(model.metric)) {
       require(data.labels.empty(), "A regression metric needs targets and no labels.");
-      check_targets(data.targets, data.x.rows);
+      check_targets(data.targets, data.x.rows());
       for (const auto& [name, other] : data.other_metrics)
         require(is_for_regression(other), name, " is no metric for regression.");
       context_.task = SvmTask::regression;
       context_.classes = 2;
-      context_.labels.assign(data.x.rows, 0);
+      context_.labels.assign(data.x.rows(), 0);
       context_.outcomes = label_targets(data.targets);
       return;
     }

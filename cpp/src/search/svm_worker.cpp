@@ -75,13 +75,14 @@ void SvmWorker::load_group(const FoldGroup& group) {
   for (const OutputColumn& column : group.columns) {
     if (sources.empty() || sources.back() != column.source) sources.push_back(column.source);
   }
-  if (sources != sources_) distinct_.assign(data.x, sources, context_->outcomes);
+  if (data.x.is_sparse() && sources_.empty()) distinct_.assign(data.x, context_->outcomes);
+  if (!data.x.is_sparse() && sources != sources_)
+    distinct_.assign(data.x.dense(), sources, context_->outcomes);
   sources_ = std::move(sources);
 
   const auto first_rows = distinct_.first_rows();
-  const std::size_t width = group.columns.size();
-  transform_rows(data.x, first_rows, group.columns, points_.reserve(first_rows.size() * width));
-  const MatrixView points{points_.data(), first_rows.size(), width};
+  transform_rows(data.x, first_rows, group.columns, points_);
+  const DataView points = points_.view(group.columns.size());
   check_values(points);
   require(group.kernel.type != KernelType::precomputed,
           "A native search takes no precomputed kernel.");

@@ -28,7 +28,7 @@ struct SvmSearchContext {
   std::vector<Index> outcomes{};
   FoldColumns fold_columns{};
   std::span<const Index> fold_order{};
-  /// The most columns that a fold has after preprocessing.
+  /// The most values that a row has after preprocessing.
   std::size_t widest = 0;
   /// What each worker may spend on kernel values beyond those that the solver needs.
   double cache_bytes = 0;
@@ -81,7 +81,7 @@ class SvmWorker {
   const FoldGroup* group_ = nullptr;
   std::vector<Index> sources_;
   DistinctRows distinct_;
-  Buffer<double> points_;
+  StoredRows points_;
   KernelSpace space_;
   std::vector<double> targets_;
   std::vector<std::vector<Index>> training_points_;  ///< By class, over all folds of the group.

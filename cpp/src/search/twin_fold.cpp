@@ -6,6 +6,7 @@
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
 #include "linalg/products.hpp"
+#include "models/linear_machines.hpp"
 #include "search/evaluator.hpp"
 
 namespace swarmsvm {
@@ -14,8 +15,8 @@ TwinFold::Factored::Factored(const TwinFold& fold, ClassPair classes, Run& run)
     : pair(fold.source_, fold.classes_.rows[classes.second], fold.classes_.rows[classes.first],
            fold.classes_.costs, fold.options_, fold.largest_c_, run) {
   if (fold.source_.is_linear()) return;
-  std::vector<Index> rows(fold.table_.test().rows);
-  std::iota(rows.begin(), rows.end(), static_cast<Index>(fold.table_.train().rows));
+  std::vector<Index> rows(fold.table_.test().rows());
+  std::iota(rows.begin(), rows.end(), static_cast<Index>(fold.table_.train().rows()));
   test_kernel = pair.rows().kernel_values(rows, run);
 }
 
@@ -39,7 +40,8 @@ TwinFold::TwinFold(const SearchData& data, std::size_t fold, const FoldGroup& gr
 }
 
 double TwinFold::bytes() const {
-  auto bytes = static_cast<double>(sizeof(double) * table_.all().rows * (2 * table_.width + 6));
+  auto bytes = static_cast<double>(sizeof(double) * table_.all().rows() *
+                                   (2 * values_per_row(table_.all(), table_.width) + 6));
   for (const auto& factored : factored_)
     bytes += factored->pair.bytes() + factored->test_kernel.bytes();
   return bytes;
@@ -53,7 +55,13 @@ TwinFold::Distances TwinFold::measure(const Factored& factored,
   for (std::size_t k = 0; k < half.planes.size(); ++k) {
     const auto& [weights, bias, length] = half.planes[k];
     if (source_.is_linear()) {
-      for (std::size_t i = 0; i < test.rows(); ++i) residuals[i] = dot(test.row(i), weights);
+      std::vector<double> summed;
+      if (!source_.weighs_features()) {
+        const auto basis = factored.pair.rows().basis();
+        summed = weight_vector(source_.data(), {{basis.begin(), basis.end()}, weights}, false);
+      }
+      for (std::size_t i = 0; i < test.rows(); ++i)
+        residuals[i] = dot(test.row(i), summed.empty() ? weights : summed);
     } else {
       residuals = times(factored.test_kernel, weights);
     }

@@ -126,13 +126,14 @@ class TwinEvaluator final : public Evaluator {
   }
 
   [[nodiscard]] double bytes_for(const Family& family) const {
-    const MatrixView shape{nullptr, 0, widest_};
+    const DataView shape = data_.x.is_sparse() ? data_.x : MatrixView{nullptr, 0, widest_};
     const double pair = twin::pair_bytes(shape, family.options, largest_pair_);
     const auto tests = static_cast<double>(test_rows_);
     const double values = 2 * std::sqrt(static_cast<double>(family.penalties.size()));
     return pair * (1 + tests / static_cast<double>(largest_pair_)) +
            sizeof(double) *
-               (2 * static_cast<double>(data_.x.rows * widest_) + pair_count() * values * tests);
+               (2 * static_cast<double>(data_.x.rows() * values_per_row(data_.x, widest_)) +
+                pair_count() * values * tests);
   }
 
   /// Without its penalties, unless they are to be refused.

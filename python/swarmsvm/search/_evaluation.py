@@ -72,6 +72,8 @@ class Evaluation:
             dimension._coordinate() for dimension in self.space.dimensions.values()
         ]
         estimator, scoring, space, problem = self.estimator, self.scoring, self.space, self.problem
+        if options.selection is _core.Selection.ranked:
+            _generic.check_rankable(estimator, problem)
         if self.is_native:
             raises = self.error_score is None
             data, model = _native.describe(

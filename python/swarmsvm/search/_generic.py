@@ -24,15 +24,18 @@ from swarmsvm.svm._base import BaseSVM
 Scorer = Callable[[list[_core.Candidate]], list[list[_core.FoldScore]]]
 
 
+def check_rankable(estimator: Any, problem: Problem) -> None:
+    if not (is_classifier(estimator) or is_regressor(estimator)) or sparse.issparse(problem.X):
+        raise ValueError(
+            "select_features=True ranks the features of a dense table for a classifier or "
+            "regressor. For sparse input or anything else, use select_features='free'."
+        )
+
+
 def describe(estimator: Any, problem: Problem, selection: _core.Selection) -> _core.SearchData:
     """The core reads the table and the labels only to rank features."""
     table, labels, targets, plan, weights = None, None, None, _core.Preprocessing(), None
     if selection is _core.Selection.ranked:
-        if not (is_classifier(estimator) or is_regressor(estimator)) or sparse.issparse(problem.X):
-            raise ValueError(
-                "select_features=True ranks the features of a dense table for a classifier or "
-                "regressor. For sparse input or anything else, use select_features='free'."
-            )
         prefix, _ = steps_of(estimator)[-1]
         first = steps_of(estimator)[0][1]
         if isinstance(first, WeightedNB):  # To it, a gap is no category.

@@ -13,7 +13,7 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 from sklearn.utils import check_array
 from sklearn.utils.metadata_routing import process_routing
 
-from swarmsvm import _checks, _core, _parameters, _tables
+from swarmsvm import _checks, _core, _matrices, _parameters, _tables
 from swarmsvm._encoder import TableEncoder
 from swarmsvm._falk import FalkSVC, falk_options
 from swarmsvm._naive_bayes import WeightedNB
@@ -96,6 +96,14 @@ def _column_step(step: Any, is_weighted: bool) -> Any:
     raise NotNativeError
 
 
+def _keeps_zeros(estimator: Any) -> bool:
+    """Whether the steps before the last are those that the core has for sparse rows."""
+    return all(
+        type(step) is MaxAbsScaler or (type(step) is StandardScaler and not step.with_mean)
+        for _, step in steps_of(estimator)[:-1]
+    )
+
+
 def _weights_by_step(estimator: Any, params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Return the sample weights that each step gets, by its prefix."""
     if is_routing() and type(estimator) is Pipeline and params:
@@ -144,13 +152,13 @@ def _search_data(
 ) -> _core.SearchData:
     _, labels, targets = problem.outcomes(machine)
     return _core.SearchData(
-        table,
+        _matrices.for_core(table),
         table.shape,
         labels,
         targets,
         problem.splits,
-        _checks.row_weights(fit_weights, len(table)),
-        _checks.row_weights(problem.score_params.get("sample_weight"), len(table)),
+        _checks.row_weights(fit_weights, table.shape[0]),
+        _checks.row_weights(problem.score_params.get("sample_weight"), table.shape[0]),
         plan,
     )
 
@@ -200,7 +208,7 @@ def _describe_machine(
     else:
         plan = _core.Preprocessing()
         table = check_array(
-            problem.X, dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
+            problem.X, "csr", dtype=np.float64, ensure_all_finite="allow-nan", input_name="X"
         )
     plan.final_steps = column_steps
     return _search_data(problem, machine, table, plan, fit_weights), model
@@ -232,7 +240,9 @@ def describe(
     """Raise NotNativeError for a search whose fits the core cannot run by itself."""
     machine = steps_of(estimator)[-1][1]
     family = next((family for family in _FAMILIES if type(machine) in family.estimators), None)
-    if sparse.issparse(problem.X) or (family is None and type(machine) is not WeightedNB):
+    if family is None and type(machine) is not WeightedNB:
+        raise NotNativeError
+    if sparse.issparse(problem.X) and not (family and _keeps_zeros(estimator)):
         raise NotNativeError
     classes = problem.outcomes(machine)[0]
     metrics = _native_metrics(scoring, problem, classes)

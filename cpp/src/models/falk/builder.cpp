@@ -25,6 +25,24 @@ Classes check_and_gather(const DataView& x, std::span<const Index> labels,
   return gather_classes(labels, count, weights, {svm.class_weights, svm.balance_classes});
 }
 
+/// A neighbourhood has a machine for each pair of its classes, with two terms or more.
+void require_room_for_machines(const falk::Sites& sites, const falk::Cover& cover) {
+  constexpr std::size_t few_classes = 20;
+  constexpr double bytes_per_machine = 100;
+  if (sites.class_count <= few_classes) return;
+  double machines = 0;
+  for (const auto& neighborhood : cover.neighborhoods) {
+    std::vector<bool> is_present(sites.class_count);
+    for (const Index point : neighborhood) {
+      for (const auto& entry : sites.at(point)) is_present[entry.label] = true;
+    }
+    const auto present =
+        static_cast<double>(std::count(is_present.begin(), is_present.end(), true));
+    machines += present * (present - 1) / 2;
+  }
+  require_memory(bytes_per_machine * machines, "This fit", "Lower n_neighbors, or merge classes.");
+}
+
 /// Leaves the centres and the support vectors.
 void drop_other_points(FalkSolution& solution) {
   const DataView all = solution.points.view(solution.features);
@@ -62,6 +80,7 @@ FalkModel FalkBuilder::build(const FalkOptions& options, Run& run) && {
   const bool is_global = options.neighbors >= sites.rows;
   falk::Cover cover(sites, is_global ? nullptr : &index(options.svm.kernel, run), options.neighbors,
                     run);
+  require_room_for_machines(sites, cover);
   FalkSolution solution;
   solution.kernel = options.svm.kernel;
   solution.features = sites.features;
