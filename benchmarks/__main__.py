@@ -8,7 +8,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 import swarmsvm
-from benchmarks import falk, held_out, naive_bayes, papers, quality, search, svm, sweep, twin
+from benchmarks import (
+    command_line,
+    falk,
+    held_out,
+    naive_bayes,
+    papers,
+    quality,
+    scaling,
+    search,
+    svm,
+    sweep,
+    twin,
+)
 from benchmarks.harness import Row, Settings, format_table, summarize
 
 SUITES = {
@@ -21,6 +33,8 @@ SUITES = {
     **naive_bayes.SUITES,
     **papers.SUITES,
     **sweep.SUITES,
+    **scaling.SUITES,
+    **command_line.SUITES,
 }
 GROUPS = {"papers": list(papers.SUITES)}
 

@@ -10,4 +10,4 @@ target_link_libraries(_core PRIVATE swarmsvm::swarmsvm)
 target_compile_options(_core PRIVATE -O1)
 # Exports nothing of the library, so that another copy of it in the process cannot take its place.
 target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
-install(TARGETS _core DESTINATION swarmsvm)
+install(TARGETS _core DESTINATION swarmsvm COMPONENT python)
