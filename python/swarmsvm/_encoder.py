@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmsvm import _checks, _core, _matrices, _tables
 
@@ -90,8 +89,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> _tables.Floats:
         """Return a dense array, with the outputs in the order of their input columns."""
-        check_is_fitted(self)
-        table = validate_data(self, _tables.as_table(X), skip_check_array=True, reset=False)
+        table = _tables.checked_queries(self, X, "_preprocessor")
         codes = None if _tables.has_categories(self.categories_) else _tables.plain_numbers(table)
         if codes is None:
             columns = _tables.split_columns(table)

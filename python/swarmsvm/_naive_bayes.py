@@ -22,6 +22,8 @@ def _has_fixed_weights(model: "WeightedNB") -> bool:
 
 
 def _targets(y: Any, table: Any) -> NDArray[Any]:
+    if type(y) is np.ndarray and y.shape == table.shape[:1] and y.dtype.kind in "iu":
+        return y
     if y is None:
         raise ValueError("WeightedNB requires y to be passed, but the target y is None.")
     targets: NDArray[Any] = column_or_1d(
@@ -204,8 +206,7 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
         return self
 
     def _queries(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        table = validate_data(self, _tables.as_table(X), skip_check_array=True, reset=False)
+        table = _tables.checked_queries(self, X, "_model")
         return self._encode(table, self.categories_, learns=False)[1]
 
     def predict(self, X: Any) -> NDArray[Any]:

@@ -10,6 +10,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmsvm import _checks
 
@@ -53,6 +54,19 @@ def as_table(X: Any) -> Any:
     if table.dtype.kind == "U" and isinstance(X, (list, tuple)):
         return np.array(X, dtype=object)  # NumPy has turned the numbers of a mixed list into text.
     return table
+
+
+def checked_queries(estimator: Any, X: Any, fitted: str) -> Any:
+    """A table with the columns of `fit`, which set the attribute `fitted`."""
+    state = vars(estimator)
+    # scikit-learn's checks cost more than a few rows do.
+    if fitted not in state:
+        check_is_fitted(estimator)
+    table = as_table(X)
+    is_plain = isinstance(table, np.ndarray) and "feature_names_in_" not in state
+    if is_plain and table.shape[1] == estimator.n_features_in_:
+        return table
+    return validate_data(estimator, table, skip_check_array=True, reset=False)
 
 
 def column_names(table: Any) -> list[Any]:

@@ -18,9 +18,17 @@ void fill_panels(std::size_t points, std::size_t features, Real* panels, Coordin
   if (points % kPanel != 0) {
     std::fill_n(panels + points / kPanel * kPanel * features, kPanel * features, Real{0});
   }
-  for (std::size_t p = 0; p < points; ++p) {
-    Real* const lane = panels + p / kPanel * kPanel * features + p % kPanel;
-    for (std::size_t f = 0; f < features; ++f) lane[f * kPanel] = coordinate(p, f);
+  // Every point of a panel writes to each of its cache lines, so a few lines are finished at a
+  // time.
+  constexpr std::size_t slice = 128;
+  for (std::size_t start = 0; start < points; start += kPanel) {
+    for (std::size_t first = 0; first < features; first += slice) {
+      const std::size_t end = std::min(first + slice, features);
+      for (std::size_t p = start; p < std::min(start + kPanel, points); ++p) {
+        Real* const lane = panels + start * features + (p - start);
+        for (std::size_t f = first; f < end; ++f) lane[f * kPanel] = coordinate(p, f);
+      }
+    }
   }
 }
 

@@ -23,10 +23,20 @@ void by_vector_runs(std::size_t columns, Work work, std::size_t column = 0) {
   if constexpr (Width > 1) by_vector_runs<Real, (Width + 1) / 2>(columns, work, column);
 }
 
+/// Longer rows go in slices of this many features, which stay in the cache and round less.
+inline constexpr std::size_t kSlice = 512;
+
+/// Some of the features. The sums of a later slice start at zero, and are then added.
+struct Slice {
+  std::size_t first;
+  std::size_t end;
+  bool continues;
+};
+
 /// Keeps Rows x Width vectors in registers while it runs through the features.
 template <class Real, Formula F, std::size_t Rows, std::size_t Width>
 [[gnu::always_inline]] inline void micro_tile(const Real* const* sources, const Panels<Real> panels,
-                                              bool continues, std::size_t column,
+                                              const Slice slice, std::size_t column,
                                               Real* const* out) {
   const Real* lanes[Width];
   Vec<Real> sums[Rows][Width];
@@ -35,10 +45,10 @@ template <class Real, Formula F, std::size_t Rows, std::size_t Width>
     lanes[v] = lane_of(panels, column + v * kLanes<Real>);
 #pragma GCC unroll 8
     for (std::size_t r = 0; r < Rows; ++r) {
-      sums[r][v] = continues ? load(out[r] + column + v * kLanes<Real>) : Vec<Real>{};
+      sums[r][v] = slice.continues ? load(out[r] + column + v * kLanes<Real>) : Vec<Real>{};
     }
   }
-  for (std::size_t f = 0; f < panels.features; ++f) {
+  for (std::size_t f = slice.first; f < slice.end; ++f) {
 #pragma GCC unroll 8
     for (std::size_t r = 0; r < Rows; ++r) {
       const auto x = splat(sources[r][f]);
@@ -55,24 +65,27 @@ template <class Real, Formula F, std::size_t Rows, std::size_t Width>
   for (std::size_t r = 0; r < Rows; ++r) {
     Real* const row = out[r] + column;
 #pragma GCC unroll 8
-    for (std::size_t v = 0; v < Width; ++v) store(row + v * kLanes<Real>, sums[r][v]);
+    for (std::size_t v = 0; v < Width; ++v) {
+      if (slice.first > 0) sums[r][v] += load(row + v * kLanes<Real>);
+      store(row + v * kLanes<Real>, sums[r][v]);
+    }
   }
 }
 
 template <class Real, Formula F, std::size_t Rows = 4>
 void tile_of(const Real* const* sources, std::size_t count, const Panels<Real> panels,
-             bool continues, Real* const* out) {
+             const Slice slice, Real* const* out) {
   // AVX-512 has twice the registers, and a dot product needs none for differences.
   constexpr std::size_t width =
       Rows == 1 ? 6 : (kVectorBytes == 64 || Rows == 2 ? 4 : (F == Formula::dot ? 3 : 2));
   std::size_t r = 0;
   for (; r + Rows <= count; r += Rows) {
     by_vector_runs<Real, width>(panels.columns, [=]<class Width>(Width, std::size_t column) {
-      micro_tile<Real, F, Rows, Width::value>(sources + r, panels, continues, column, out + r);
+      micro_tile<Real, F, Rows, Width::value>(sources + r, panels, slice, column, out + r);
     });
   }
   if constexpr (Rows > 1)
-    tile_of<Real, F, Rows / 2>(sources + r, count - r, panels, continues, out + r);
+    tile_of<Real, F, Rows / 2>(sources + r, count - r, panels, slice, out + r);
 }
 
 template <class Real>
@@ -128,11 +141,14 @@ void finish_rows(const TileFormula& formula, Real* const* rows, std::size_t coun
 template <class Real>
 void tile(const TileFormula& formula, const Real* const* sources, std::size_t count,
           const Panels<Real>& panels, bool continues, Real* const* out) {
-  if (panels.features > 0 || !continues) {
+  for (std::size_t first = 0; first < panels.features || (first == 0 && !continues);
+       first += kSlice) {
+    const std::size_t end = first + kSlice < panels.features ? first + kSlice : panels.features;
+    const Slice slice{first, end, continues && first == 0};
     if (formula.formula == Formula::gaussian || formula.formula == Formula::squared_distance) {
-      tile_of<Real, Formula::squared_distance>(sources, count, panels, continues, out);
+      tile_of<Real, Formula::squared_distance>(sources, count, panels, slice, out);
     } else {
-      tile_of<Real, Formula::dot>(sources, count, panels, continues, out);
+      tile_of<Real, Formula::dot>(sources, count, panels, slice, out);
     }
   }
   finish_rows(formula, out, count, panels.columns);

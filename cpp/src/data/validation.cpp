@@ -61,11 +61,15 @@ void check_training_rows(const DataView& x, std::span<const double> weights) {
   check_weights(weights, x.rows());
 }
 
-void check_queries(const DataView& x, std::size_t features, std::size_t bytes_per_row) {
+void check_query_shape(const DataView& x, std::size_t features, std::size_t bytes_per_row) {
   require(x.columns() == features, "X must have ", features, " features; got ", x.columns(), ".");
-  check_values(x);
   require_memory(static_cast<double>(x.rows()) * static_cast<double>(bytes_per_row),
                  "This prediction", "Pass fewer rows at a time.");
+}
+
+void check_queries(const DataView& x, std::size_t features, std::size_t bytes_per_row) {
+  check_query_shape(x, features, bytes_per_row);
+  check_values(x);
 }
 
 std::size_t check_labels(std::span<const Index> labels, std::size_t rows) {

@@ -30,7 +30,10 @@ void check_weights(std::span<const double> weights, std::size_t rows);
 /// The shape, the values and the weights.
 void check_training_rows(const DataView& x, std::span<const double> weights);
 
-/// The width and the values of rows to predict, and the memory for `bytes_per_row` of results.
+/// The width of rows to predict, and the memory for `bytes_per_row` of results.
+void check_query_shape(const DataView& x, std::size_t features, std::size_t bytes_per_row);
+
+/// Those, and the values.
 void check_queries(const DataView& x, std::size_t features, std::size_t bytes_per_row);
 
 /// Returns the number of classes: the largest label plus one.

@@ -62,6 +62,10 @@ void KernelRows<Real>::assign_part(const KernelRows& whole, std::span<const Inde
   columns_ = rows_;
   whole_ = space_->cost() >= kMinCostToBorrow ? &whole : nullptr;
   rows_in_whole_.assign(rows.begin(), rows.end());
+  if (whole_ != nullptr && whole.whole_ != nullptr && whole.whole_->is_complete_) {
+    for (Index& row : rows_in_whole_) row = whole.rows_in_whole_[row];
+    whole_ = whole.whole_;
+  }
   reset(cache_bytes);
 }
 
@@ -75,7 +79,7 @@ void KernelRows<Real>::reset(double cache_bytes) {
       std::ceil(kCostToKeep / std::max(space_->cost() - kCostToRead, 1.0));
   cache_.reset(rows_.size(), stride_, cache_bytes,
                is_small ? 0 : static_cast<std::size_t>(requests_to_repay));
-  is_packed_ = false;
+  is_packed_ = is_complete_ = false;
 }
 
 template <class Real>
@@ -131,11 +135,13 @@ void KernelRows<Real>::for_chunks(double work_per_column, Run& run, Work work) {
 template <class Real>
 void KernelRows<Real>::fill_slots(std::span<const Index> rows, std::size_t first,
                                   std::size_t columns, Run& run) {
-  std::array<Index, kGroup> sources{};
-  std::array<Real*, kGroup> targets{};
+  constexpr std::size_t most = PackedColumns<Real>::kMaxRows;
+  const std::size_t group = PackedColumns<Real>::good_height(*space_);
+  std::array<Index, most> sources{};
+  std::array<Real*, most> targets{};
   std::size_t count = 0;
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    if (k % 4096 == 4095) run.poll();
+    if (k % 256 == 255) run.poll();
     Real* const row = cache_[rows[k]];
     if (first + columns == columns_.size()) clear_padding(row, stride_);
     if (const Real* const lent = lent_row(rows[k])) {
@@ -144,7 +150,7 @@ void KernelRows<Real>::fill_slots(std::span<const Index> rows, std::size_t first
       sources[count] = rows_[rows[k]];
       targets[count++] = row + first;
     }
-    if (count == kGroup || (count > 0 && k + 1 == rows.size())) {
+    if (count == group || (count > 0 && k + 1 == rows.size())) {
       packed_.fill(*points_, std::span(sources).first(count), first, columns, targets.data());
       count = 0;
     }
@@ -161,6 +167,7 @@ void KernelRows<Real>::compute_all(Run& run) {
     row_of_point_[rows_[i]] = i;
   }
   pack();
+  is_complete_ = true;
   const std::size_t width = std::min(PackedColumns<Real>::good_width(*space_),
                                      compute::padded(rows.size() / (4 * run.threads()) + 1));
   run.parallel_for(
@@ -183,7 +190,8 @@ void KernelRows<Real>::compute_all(Run& run) {
 template <class Real>
 double KernelRows<Real>::admit(std::span<const Index> rows) {
   cache_.request(rows, fresh_);
-  const auto missing = std::ranges::count(rows, nullptr, [&](Index i) { return cache_[i]; }) +
+  const auto is_absent = [&](Index i) { return !cache_[i] && !lent_row(i); };
+  const auto missing = std::ranges::count_if(rows, is_absent) +
                        std::ranges::count(fresh_, nullptr, [&](Index i) { return lent_row(i); });
   if (missing > 0) pack();
   return static_cast<double>(missing);
@@ -197,6 +205,16 @@ void KernelRows<Real>::prepare(std::span<const Index> rows, Run& run) {
              [&](std::size_t first, std::size_t columns, Real* /*scratch*/) {
                fill_slots(fresh_, first, columns, run);
              });
+}
+
+template <class Real>
+void KernelRows<Real>::prepare_all(Run& run) {
+  const std::vector<Index> rows = all_indices(rows_.size());
+  const auto is_at_hand = [&](Index i) { return cache_[i] != nullptr || lent_row(i) != nullptr; };
+  const auto at_hand = static_cast<std::size_t>(std::ranges::count_if(rows, is_at_hand));
+  const bool has_slots = std::ranges::any_of(rows, [&](Index i) { return cache_[i] != nullptr; });
+  if (!has_slots && 2 * at_hand < rows.size()) return compute_all(run);
+  prepare(rows, run);
 }
 
 template <class Real>
@@ -235,6 +253,11 @@ void KernelRows<Real>::add_chunk(const RowWeights& terms, std::size_t first, std
       weights[r] = terms.weights[term];
       if (cache_[i] != nullptr) {
         values[r] = cache_[i] + first;
+      } else if (const Real* const lent = lent_row(i)) {
+        Real* const row = scratch + r * scratch_stride;
+        std::fill_n(row + compute::padded(columns) - compute::kPadding, compute::kPadding, Real{0});
+        borrow(lent, first, columns, row);
+        values[r] = row;
       } else {
         sources[missing] = rows_[i];
         values[r] = targets[missing++] = scratch + r * scratch_stride;

@@ -80,6 +80,10 @@ class KernelRows {
   /// Computes together, and on threads, rows that will be needed.
   void prepare(std::span<const Index> rows, Run& run);
 
+  /// The same for all rows of a square block, from its lower triangle if few are at hand. The cache
+  /// must have room for them.
+  void prepare_all(Run& run);
+
   /// Adds the weighted rows to `sums`, which is padded.
   void add_rows(const RowWeights& terms, std::span<double> sums, Run& run);
 
@@ -108,6 +112,7 @@ class KernelRows {
 
   PackedColumns<Real> packed_;
   bool is_packed_ = false;
+  bool is_complete_ = false;  ///< After compute_all.
 
   RowCache<Real> cache_;
   double cache_bytes_ = 0;

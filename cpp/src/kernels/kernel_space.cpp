@@ -19,8 +19,9 @@ constexpr std::size_t kMinFeaturesToExpand = 24;
 constexpr double kMaxMeanSquareToExpand = 3;
 constexpr double kMaxSquareToExpand = 100;
 
-/// With so few points, float32 would save no time worth its digits.
+/// With so few points and values, float32 would save no time worth its digits.
 constexpr std::size_t kMaxPointsInFloat64 = 100;
+constexpr std::size_t kMaxValuesInFloat64 = 100'000;
 
 Formula formula_of(const Kernel& kernel) {
   if (kernel.type == KernelType::rbf) return Formula::gaussian;
@@ -199,8 +200,8 @@ void KernelSpace::measure(const Kernel& kernel) {
 }
 
 bool KernelSpace::fits_float32() const {
-  return size() > kMaxPointsInFloat64 && radius_ < 1e4 && largest_magnitude_ < 1e10 &&
-         largest_magnitude_ > 1e-10;
+  const bool is_small = size() <= kMaxPointsInFloat64 && x_.values().size() <= kMaxValuesInFloat64;
+  return !is_small && radius_ < 1e4 && largest_magnitude_ < 1e10 && largest_magnitude_ > 1e-10;
 }
 
 template <class Real>

@@ -22,6 +22,11 @@ class PackedColumns {
   /// How many columns to fill at a time, so that they stay in the CPU's cache.
   [[nodiscard]] static std::size_t good_width(const KernelSpace& space);
 
+  /// How many rows: long ones should share each read of the columns among more.
+  [[nodiscard]] static std::size_t good_height(const KernelSpace& space) {
+    return space.layout().dense > 256 ? kMaxRows : 8;
+  }
+
   /// out[r][c] = k(point rows[r] of `sources`, column first + c). `first` is a multiple of the
   /// padding.
   void fill(const Points<Real>& sources, std::span<const Index> rows, std::size_t first,

@@ -195,6 +195,8 @@ void Expansion::evaluate(const DataView& x, Need need, Run& run, const BatchCons
                      auto& [quick, exact] = workspaces[worker];
                      const std::size_t first = item * width;
                      const std::size_t count = std::min(width, x.rows() - first);
+                     if (!x.is_sparse())
+                       check_values(MatrixView{x.row(first).values.data(), count, x.columns()});
                      if (trusts_float32_) return use(quick.sum(*this, x, first, count, run));
                      if (need == Need::values || sign_margin_ == 0)
                        return use(exact.sum(*this, x, first, count, run));

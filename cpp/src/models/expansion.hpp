@@ -25,6 +25,7 @@ class Expansion {
   /// The queries will be kernel values, and point j is their column `columns[j]`.
   void assign_precomputed(std::span<const Index> columns, std::span<const Machine> machines);
 
+  /// It checks the values of dense rows itself.
   void evaluate(const DataView& x, Need need, Run& run, const BatchConsumer& use) const;
 
  private:

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "compute/panels.hpp"
 #include "data/eigen_views.hpp"
+#include "data/validation.hpp"
 
 namespace swarmsvm {
 
@@ -23,20 +25,50 @@ std::vector<double> weight_vector(const DataView& points, const RowWeights& term
   return sum;
 }
 
+/// The rows take the vector lanes, so each goes through the same operations whatever its batch.
+void LinearMachines::multiply(const DataView& x, const ValueBatch& batch) const {
+  std::vector<double> panels(compute::panel_size(batch.rows, x.columns()));
+  compute::fill_panels(batch.rows, x.columns(), panels.data(), [&](std::size_t i, std::size_t f) {
+    return x.row(batch.first_row + i).values[f];
+  });
+  std::vector<const double*> sources(biases_.size());
+  std::vector<double*> out(biases_.size());
+  for (std::size_t m = 0; m < biases_.size(); ++m) {
+    sources[m] = weights_[m].data();
+    out[m] = batch.values + m * batch.stride;
+    std::fill_n(out[m], batch.stride, biases_[m]);
+  }
+  compute::routines<double>().tile({compute::Formula::dot, 1, 0}, sources.data(), sources.size(),
+                                   {panels.data(), x.columns(), batch.rows}, true, out.data());
+}
+
 void LinearMachines::evaluate(const DataView& x, Run& run, const BatchConsumer& use) const {
-  // Enough products in a batch to be worth a thread.
+  constexpr std::size_t many_machines = 16;
+  const bool are_many = biases_.size() >= many_machines;
+  // Enough products in a batch to be worth a thread, and enough rows to repay each machine's turn.
   const std::size_t per_row =
       biases_.size() * (x.values().size() / std::max<std::size_t>(x.rows(), 1) + 8);
-  const std::size_t stride = std::min(x.rows(), 100'000 / per_row) + 1;
-  run.parallel_for((x.rows() + stride - 1) / stride, [&](std::size_t item, std::size_t /*worker*/) {
-    const std::size_t first = item * stride;
-    const std::size_t rows = std::min(stride, x.rows() - first);
-    std::vector<double> values(biases_.size() * rows);
-    for (std::size_t m = 0; m < biases_.size(); ++m) {
-      for (std::size_t i = 0; i < rows; ++i)
-        values[m * rows + i] = dot(x.row(first + i), weights_[m]) + biases_[m];
+  const std::size_t height = std::min(x.rows(), 100'000 / per_row) + 1;
+  const std::size_t step = are_many ? compute::padded(height) : height;
+  std::vector<Buffer<double>> workspaces(run.threads());
+  run.parallel_for((x.rows() + step - 1) / step, [&](std::size_t item, std::size_t worker) {
+    const std::size_t first = item * step;
+    const std::size_t rows = std::min(step, x.rows() - first);
+    const std::size_t stride = are_many ? compute::padded(rows, compute::kPanel) : rows;
+    const ValueBatch batch{first, rows, workspaces[worker].reserve(biases_.size() * stride),
+                           stride};
+    if (are_many && !x.is_sparse()) {
+      multiply(x, batch);
+    } else {
+      for (std::size_t m = 0; m < biases_.size(); ++m) {
+        for (std::size_t i = 0; i < rows; ++i)
+          batch.values[m * stride + i] = dot(x.row(first + i), weights_[m]) + biases_[m];
+      }
     }
-    use({first, rows, values.data(), rows});
+    // Any value that is not finite shows in a product, which spares a pass over dense rows.
+    if (!x.is_sparse() && !as_array(std::span(batch.values, rows)).allFinite())
+      check_values(MatrixView{x.row(first).values.data(), rows, x.columns()});
+    use(batch);
   });
 }
 

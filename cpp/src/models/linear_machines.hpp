@@ -23,9 +23,12 @@ class LinearMachines {
 
   [[nodiscard]] bool empty() const { return biases_.empty(); }
 
+  /// It checks the values of dense rows itself.
   void evaluate(const DataView& x, Run& run, const BatchConsumer& use) const;
 
  private:
+  void multiply(const DataView& x, const ValueBatch& batch) const;
+
   std::vector<std::vector<double>> weights_;
   std::vector<double> biases_;
 };

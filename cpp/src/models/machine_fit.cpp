@@ -13,6 +13,8 @@ namespace swarmsvm {
 namespace {
 
 constexpr std::size_t kCalibrationFolds = 5;
+/// A cheaper kernel value is quicker to compute again than to fetch from a shared matrix.
+constexpr double kLeastCostToShare = 40;
 
 /// What all machines of a fit share.
 struct Shared {
@@ -24,15 +26,13 @@ struct Shared {
 };
 
 /// Whether computing the whole kernel matrix once is quicker than each pair computing its own rows.
-bool is_worth_sharing(const KernelSpace& space, std::size_t rows, std::span<const double> sizes) {
+bool is_worth_sharing(std::size_t rows, std::span<const double> sizes) {
   // A pair touches about this many rows, and computes them one by one at a fraction of the speed.
   constexpr double touched = 250;
   constexpr double slowdown = 3;
-  constexpr double least_cost = 40;
   double separately = 0;
   for (const double size : sizes) separately += size * std::min(size, touched) * slowdown;
-  return sizes.size() > 1 && space.cost() > least_cost && space.fits_float32() &&
-         separately > static_cast<double>(rows * rows);
+  return sizes.size() > 1 && separately > static_cast<double>(rows * rows);
 }
 
 /// Just below the largest nu that these classes can have.
@@ -123,6 +123,20 @@ std::vector<MachineFit> MachineTrainer::fit(const KernelSpace& space, const Trai
   double cache_bytes = std::min(options.cache_megabytes * kMegabyte, usable_memory_bytes() / 2);
   const auto& rows = set.rows_of_class;
   fitters_.resize(run.threads());
+  // By class, so that a pair reads two runs of each row.
+  std::vector<Index> all;
+  for (const auto& list : rows) all.insert(all.end(), list.begin(), list.end());
+  const auto share_kernel = [&] {
+    const auto bytes =
+        static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
+    if (bytes > cache_bytes || space.cost() <= kLeastCostToShare || !space.fits_float32()) return;
+    whole_.assign(space, all, all, bytes);
+    whole_.compute_all(run);
+    shared.whole = &whole_;
+    cache_bytes -= bytes;
+  };
+  // The nu regressor has each row twice, and would compute each value four times.
+  if (set.task == SvmTask::regression && options.nu.value_or(0) >= 0.1) share_kernel();
   if (rows.size() == 1) return {fitters_[0].fit(shared, rows[0], {}, cache_bytes, run)};
 
   const auto pairs = class_pairs(rows.size());
@@ -130,17 +144,7 @@ std::vector<MachineFit> MachineTrainer::fit(const KernelSpace& space, const Trai
   sizes.reserve(pairs.size());
   for (const auto [a, b] : pairs)
     sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
-  // By class, so that a pair reads two runs of each row.
-  std::vector<Index> all;
-  for (const auto& list : rows) all.insert(all.end(), list.begin(), list.end());
-  const auto whole_bytes =
-      static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
-  if (whole_bytes <= cache_bytes && is_worth_sharing(space, all.size(), sizes)) {
-    whole_.assign(space, all, all, whole_bytes);
-    whole_.compute_all(run);
-    shared.whole = &whole_;
-    cache_bytes -= whole_bytes;
-  }
+  if (is_worth_sharing(all.size(), sizes)) share_kernel();
 
   // Largest first. A pair that would keep the other threads waiting gets them all.
   std::vector<Index> order = all_indices(pairs.size());

@@ -27,7 +27,8 @@ struct Predictor {
   template <class T, class Fill>
   std::vector<T> map_batches(const DataView& x, std::size_t features, std::size_t width, Need need,
                              const Execution& execution, Fill fill) const {
-    check_queries(x, features, width * sizeof(T));
+    check_query_shape(x, features, width * sizeof(T));
+    if (x.is_sparse()) check_values(x);
     std::vector<T> out(x.rows() * width);
     Run run(execution);
     const auto use = [&](const ValueBatch& batch) {

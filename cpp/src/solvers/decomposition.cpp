@@ -21,6 +21,12 @@ constexpr std::size_t kMinRowsToPrepare = 200;
 /// vectors.
 bool is_like_text(const KernelSpace& space) { return space.layout().rare_per_point >= 12; }
 
+/// Columns beyond the CPU's caches make a row alone cost as much as tens of rows together.
+bool is_bound_by_memory(const KernelSpace& space, std::size_t rows) {
+  constexpr std::size_t most_values = 400'000;
+  return space.layout().dense > 256 && rows * space.layout().dense > most_values;
+}
+
 /// SMO steps without the gap halving after which the solver has stalled.
 template <class Real>
 std::int64_t stall_steps(std::size_t rows) {
@@ -53,6 +59,8 @@ void Decomposition<Real>::run_smo(KernelRows<Real>& kernel, Dual& dual, double t
                                   RowWeights& moves) {
   if (is_like_text(kernel.space())) {
     kernel.prepare(all_indices(dual.size()), *run_);
+  } else if (is_bound_by_memory(kernel.space(), dual.size())) {
+    kernel.prepare_all(*run_);
   } else if (dual.size() > kMinRowsToPrepare) {
     list_free(dual, free_rows_);
     kernel.prepare(free_rows_, *run_);

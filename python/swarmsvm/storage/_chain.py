@@ -94,7 +94,8 @@ class Chain:
         if callable(kernel := getattr(self.final, "kernel", None)):
             name = getattr(kernel, "__name__", repr(kernel))
             cannot_store(self.final, f"its callable kernel {name} is code")
-        check_is_fitted(self.final)
+        if "_model" not in vars(self.final):
+            check_is_fitted(self.final)
 
     def _columns(self, names: list[str] | None) -> _core.Columns:
         """Categories are those of the raw table, so only selectors may come before their reader."""

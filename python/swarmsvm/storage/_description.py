@@ -7,6 +7,7 @@ attributes, are part of the format.
 import inspect
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn
@@ -70,12 +71,25 @@ _CORE_KINDS = {kind: name for name, kind in _CORE_CLASSES.items()}
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 #: What follows from the rest, or only concerns a later fit on this machine.
 _LEFT_OUT = ("scorer_", "_metadata_request", "memory")
-_PLAIN = (type(None), bool, int, float, str)
+_PLAIN = {type(None), bool, int, float, str}
 
 
 @cache
 def _parameter_names(kind: type) -> list[str]:
     return [name for name in inspect.signature(kind).parameters if name not in _LEFT_OUT]
+
+
+def _converted(items: Any, convert: Callable[[Any], Any]) -> list[Any]:
+    """Most lists have only what JSON holds as it is, and may have an item for each column."""
+    if set(map(type, items)) <= _PLAIN:
+        return list(items)
+    return [item if type(item) in _PLAIN else convert(item) for item in items]
+
+
+def _fields(values: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    return {
+        n: v if type(v) in _PLAIN else convert(v) for n, v in values.items() if n not in _LEFT_OUT
+    }
 
 
 def _is_distribution(family: Any) -> bool:
@@ -106,11 +120,7 @@ class _Writer:
             state = {n: v for n, v in state.items() if n[-1] == "_" or n.endswith("output_config")}
         elif not isinstance(value, BaseEstimator):
             state = {}
-        fields = [
-            {name: self.write(v) for name, v in part.items() if name not in _LEFT_OUT}
-            for part in (params, state)
-        ]
-        return {"object": [kind.__name__, *fields]}
+        return {"object": [kind.__name__, _fields(params, self.write), _fields(state, self.write)]}
 
     def _other(self, value: Any) -> Any:
         if isinstance(value, np.random.RandomState):
@@ -129,9 +139,9 @@ class _Writer:
         if kind in _PLAIN:
             return value
         if kind in (list, range):
-            return [self.write(item) for item in value]
+            return _converted(value, self.write)
         if kind in _COLLECTIONS.values():
-            return {kind.__name__: [self.write(item) for item in value]}
+            return {kind.__name__: _converted(value, self.write)}
         if isinstance(value, dict):
             return {"dict": [[self.write(key), self.write(item)] for key, item in value.items()]}
         if isinstance(value, np.generic):
@@ -153,7 +163,7 @@ class _Reader:
 
     def read(self, value: Any) -> Any:
         if isinstance(value, list):
-            return [self.read(item) for item in value]
+            return _converted(value, self.read)
         if not isinstance(value, dict):
             return value
         [(form, content)] = value.items()
@@ -192,10 +202,12 @@ class _Reader:
     def _read_object(self, name: str, params: dict[str, Any], state: dict[str, Any]) -> Any:
         kind = _CLASSES[name]
         # A parameter that this scikit-learn lacks is left out, and a new one gets its default.
-        made = kind(**{n: self.read(params[n]) for n in _parameter_names(kind) if n in params})
+        made = kind(
+            **_fields({n: params[n] for n in _parameter_names(kind) if n in params}, self.read)
+        )
         if kind is SimpleImputer and "statistics_" in state:  # A fit makes its private attributes.
             vars(made).update(vars(SimpleImputer().fit([[0.0]])) | made.get_params())
-        vars(made).update({n: self.read(value) for n, value in state.items()})
+        vars(made).update(_fields(state, self.read))
         if kind is SwarmSearchCV and "cv_results_" in state:
             made.scorer_ = made._scoring().scorer
         return made

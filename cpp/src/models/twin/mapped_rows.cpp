@@ -126,11 +126,11 @@ void MappedRows::draw_basis(std::size_t count, std::uint64_t seed) {
 void MappedRows::fill_kernel(std::span<const Index> rows, const Block& out) const {
   const KernelSpace& space = source_->space();
   const Points<double>& points = space.points<double>();
-  constexpr std::size_t group = 8;
+  const std::size_t group = PackedColumns<double>::good_height(space);
   // The tiles may write a whole padded row, which `out` has no room for.
   const std::size_t width = PackedColumns<double>::good_width(space);
   const linalg::Matrix scratch(group, width);
-  std::array<double*, group> targets{};
+  std::array<double*, PackedColumns<double>::kMaxRows> targets{};
   for (std::size_t r = 0; r < group; ++r) targets[r] = scratch.row(r).data();
   for (std::size_t c = 0; c < out.columns; c += width) {
     const std::size_t columns = std::min(width, out.columns - c);
@@ -143,7 +143,7 @@ void MappedRows::fill_kernel(std::span<const Index> rows, const Block& out) cons
 }
 
 void MappedRows::fill_square(const Block& out, Run& run) const {
-  constexpr std::size_t band = 64;
+  const std::size_t band = size() < 256 ? 16 : 64;
   const std::size_t bands = (size() + band - 1) / band;
   run.brief_for(bands, run.threads(), [&](std::size_t item, std::size_t /*worker*/) {
     const std::size_t first = (bands - 1 - item) * band;
