@@ -156,7 +156,7 @@ def _steps(name: str, side: str, folder: Path) -> dict[str, Callable[[], Any]]:
         X, queries = X.astype(np.float32), queries.astype(np.float32)
     make = contest.ours if side == "ours" else contest.peers[side]
     model = make(1, gamma)
-    steps = {
+    steps: dict[str, Callable[[], Any]] = {
         "fit": partial(model.fit, X, y),
         "predict": partial(getattr(model, "predict", None) or model.transform, queries),
     }

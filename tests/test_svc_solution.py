@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn import svm
 from sklearn.exceptions import ConvergenceWarning
 
+import swarmsvm
 from swarmsvm import SVC
 from tests.reference import kernel_matrix, kkt_gap, multipliers, noisy_data, solve_qp
 
@@ -172,3 +174,32 @@ def test_hard_margin(cancer):
 def test_overflowing_kernel_is_refused(raw_cancer):
     with pytest.raises(ValueError, match="overflows"):
         SVC(kernel="poly", degree=60, gamma=10).fit(*raw_cancer)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("offset", [0, 1e3])
+def test_a_large_linear_problem_meets_the_conditions(form, offset):
+    X, y = noisy_data(2500, 6)
+    X, weights = X * (X > 0.4) + offset, np.arange(2500) % 3
+    model = SVC(kernel="linear").fit(form(X), y, weights)
+    assert kkt_gap(model, X - offset, y, weights) < 2e-3
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize(("machine", "rows"), [("SVC", 90), ("SVC", 900), ("NuSVR", 300)])
+def test_rows_wider_than_the_cache(machine, rows, kernel):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows, 5)) @ rng.normal(size=(5, 1_000_000 // rows)) / 50
+    X += rng.normal(size=X.shape) / 50
+    y = np.arange(rows) % 7 if machine == "SVC" else 50 * X[:, 0]
+    ours = getattr(swarmsvm, machine)(kernel=kernel).fit(X, y)
+    gram, options = kernel_matrix(ours, X, X), {"kernel": "precomputed", "tol": 1e-6}
+    peer = getattr(svm, machine)(**options).fit(gram, y)
+    method = "decision_function" if machine == "SVC" else "predict"
+    ours.decision_function_shape = peer.decision_function_shape = "ovo"
+    found = getattr(ours, method)(X)
+    assert_allclose(found, getattr(peer, method)(gram), atol=0.02)
+    assert_array_equal(found[:1], getattr(ours, method)(X[:1]))
+    X[-1, -1] = np.inf
+    with pytest.raises(ValueError, match="infinity"):
+        ours.predict(X)

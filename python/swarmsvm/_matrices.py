@@ -50,6 +50,10 @@ def encode_labels(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """Return the sorted classes, and each row's position among them."""
     if y.dtype.kind not in "biu":  # The check takes as long as a small fit.
         check_classification_targets(y)
+    if y.dtype.kind == "i" and y.size > 1000 and y.min() >= 0 and y.max() < y.size:
+        is_class = np.bincount(y) > 0  # Quicker than sorting.
+        positions = y if is_class.all() else (is_class.cumsum() - 1)[y]
+        return np.flatnonzero(is_class).astype(y.dtype), positions
     classes = np.unique(y)
     return classes, np.searchsorted(classes, y)
 

@@ -28,6 +28,30 @@ template <class Range>
   return sum;
 }
 
+/// The product of two rows of the same matrix.
+[[nodiscard]] inline double dot(DataView::Row a, DataView::Row b) {
+  if (a.indices == nullptr && b.indices == nullptr && a.values.size() == b.values.size())
+    return dot(a, b.values);
+  double product = 0;
+  for (std::size_t i = 0, j = 0; i < a.values.size() && j < b.values.size();) {
+    const Index column = std::min(a.indices[i], b.indices[j]);
+    if (a.indices[i] == b.indices[j]) product += a.values[i] * b.values[j];
+    i += static_cast<std::size_t>(a.indices[i] == column);
+    j += static_cast<std::size_t>(b.indices[j] == column);
+  }
+  return product;
+}
+
+/// Adds a multiple of a row to a vector that has a value for every column.
+inline void add_scaled(DataView::Row row, double factor, std::span<double> vector) {
+  if (row.values.size() == vector.size()) {
+    as_array(vector) += factor * as_array(row.values);
+    return;
+  }
+  for (std::size_t k = 0; k < row.values.size(); ++k)
+    vector[row.indices[k]] += factor * row.values[k];
+}
+
 /// Asks for the start of a row that will soon be read.
 inline void prefetch(DataView::Row row) {
   constexpr std::size_t per_line = 8;

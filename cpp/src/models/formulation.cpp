@@ -5,6 +5,7 @@
 
 #include "data/eigen_views.hpp"
 #include "runtime/checks.hpp"
+#include "solvers/linear_start.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -105,6 +106,9 @@ SolverOutcome Formulation::solve(KernelBlock& kernel, const SvmOptions& options,
                                .max_steps = options.max_iterations,
                                .shrinking = options.shrinking,
                                .give_up = give_up};
+  // An iteration limit counts SMO's steps from a cold start.
+  if (task_ == SvmTask::classification && !options.nu && options.max_iterations < 0)
+    start_by_descent(kernel, problem_, run);
   SolverOutcome outcome = solver_.solve(kernel, problem_, settings, run);
   margin_ = 1;
   if (options.nu && task_ == SvmTask::classification) refine_margin(kernel, settings, outcome, run);

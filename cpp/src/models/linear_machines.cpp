@@ -12,14 +12,12 @@ std::vector<double> weight_vector(const DataView& points, const RowWeights& term
                                   bool is_balanced) {
   std::vector<double> sum(points.columns());
   for (std::size_t j = 0; j < terms.rows.size(); ++j) {
-    const auto [indices, values] = points.row(terms.rows[j]);
-    const double weight = terms.weights[j];
-    if (points.is_sparse()) {
-      for (std::size_t k = 0; k < values.size(); ++k) sum[indices[k]] += weight * values[k];
-    } else if (is_balanced) {
-      as_array(sum) += weight * (as_array(values) - as_array(points.row(terms.rows[0]).values));
+    const DataView::Row row = points.row(terms.rows[j]);
+    if (is_balanced && !points.is_sparse()) {
+      const auto origin = points.row(terms.rows[0]).values;
+      as_array(sum) += terms.weights[j] * (as_array(row.values) - as_array(origin));
     } else {
-      as_array(sum) += weight * as_array(values);
+      add_scaled(row, terms.weights[j], sum);
     }
   }
   return sum;

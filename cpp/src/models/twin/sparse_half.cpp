@@ -51,21 +51,12 @@ class Joint final : public BoxObjective {
     values_[j] += step;
     step /= problem_.ridge;
     const std::size_t i = row_of(j);
-    const auto [indices, values] = problem_.rows.data_row(i);
-    for (std::size_t k = 0; k < values.size(); ++k) weights_[indices[k]] += step * values[k];
+    add_scaled(problem_.rows.data_row(i), step, weights_);
     for (std::size_t k = 0; k < terms_.size(); ++k) term_sums_[k] += step * terms_[k].right[i];
   }
 
   [[nodiscard]] double entry(Index i, Index j) const override {
-    const DataView::Row first = problem_.rows.data_row(row_of(i));
-    const DataView::Row second = problem_.rows.data_row(row_of(j));
-    double product = 0;
-    for (std::size_t a = 0, b = 0; a < first.values.size() && b < second.values.size();) {
-      const Index column = std::min(first.indices[a], second.indices[b]);
-      if (first.indices[a] == second.indices[b]) product += first.values[a] * second.values[b];
-      a += static_cast<std::size_t>(first.indices[a] == column);
-      b += static_cast<std::size_t>(second.indices[b] == column);
-    }
+    double product = dot(problem_.rows.data_row(row_of(i)), problem_.rows.data_row(row_of(j)));
     for (const auto& [left, right] : terms_) product += left[row_of(i)] * right[row_of(j)];
     return product / problem_.ridge + (i == j ? shifts_[j] : 0);
   }
