@@ -163,6 +163,7 @@ def _steps(name: str, side: str, folder: Path) -> dict[str, Callable[[], Any]]:
     if name != "TableEncoder":
         steps["save"] = partial(swarmsvm.save if side == "ours" else _pickle_safely, model, path)
         steps["load"] = partial(swarmsvm.load if side == "ours" else _unpickle, path)
+        steps["first"] = lambda: steps["load"]().predict(queries[:1])
     if contest.searched and len(y) <= 20_000:
         jobs = -1 if side in ("LIBSVM", "OSQP") else 1  # The others use every core themselves.
         ours = partial(_our_search, contest, X, y, gamma)
@@ -229,8 +230,8 @@ def _contest_rows(name: str, shape: Shape, folder: Path, settings: Settings) -> 
 
 
 def sweep(settings: Settings) -> Iterator[Row]:
-    """Seconds to fit, predict, save, load and search. `--sets` picks shapes or estimators."""
-    asked, rows = set(settings.sets or ()), []
+    """Seconds to fit, predict, save, load, load and predict a first row, and search."""
+    asked, rows = set(settings.sets or ()), []  # Shapes or estimators.
     for shape in (s for key, s in SHAPES.items() if key in (asked & set(SHAPES) or SHAPES)):
         with tempfile.TemporaryDirectory() as folder:
             (Path(folder) / "data").write_bytes(pickle.dumps(shape.make()))

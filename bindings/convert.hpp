@@ -25,9 +25,12 @@ namespace py = pybind11;
 
 void bind_falk(py::module_& module);
 void bind_files(py::module_& module);
-void bind_models(py::module_& module);
 void bind_naive_bayes(py::module_& module);
+void bind_optimize(py::module_& module);
+void bind_preprocess(py::module_& module);
 void bind_search(py::module_& module);
+void bind_search_results(py::module_& module);
+void bind_svm(py::module_& module);
 void bind_twin(py::module_& module);
 
 template <class T>

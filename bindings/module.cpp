@@ -29,10 +29,14 @@ PYBIND11_MODULE(_core, module) {
   module.def("vector_level", &swarmsvm::vector_level, "The instruction set in use.");
   module.def("set_vector_level", &swarmsvm::set_vector_level, pybind11::arg("name"),
              "Switch the instruction set for the whole process, while no other call runs.");
-  swarmsvm::bindings::bind_models(module);
-  swarmsvm::bindings::bind_naive_bayes(module);
-  swarmsvm::bindings::bind_twin(module);
-  swarmsvm::bindings::bind_falk(module);
-  swarmsvm::bindings::bind_search(module);
-  swarmsvm::bindings::bind_files(module);
+  using namespace swarmsvm::bindings;
+  bind_svm(module);
+  bind_preprocess(module);
+  bind_optimize(module);
+  bind_naive_bayes(module);
+  bind_twin(module);
+  bind_falk(module);
+  bind_search_results(module);
+  bind_search(module);
+  bind_files(module);
 }

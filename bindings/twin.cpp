@@ -1,6 +1,7 @@
 #include "swarmsvm/twin.hpp"
 
 #include "convert.hpp"
+#include "swarmsvm/weight_share.hpp"
 
 namespace swarmsvm::bindings {
 
@@ -47,6 +48,11 @@ void bind_twin(py::module_& module) {
         return to_array(self.linear_weights(plane));
       });
   def_fit(module, "fit_twin", &fit_twin);
+  module.def("weight_scores",
+             [](const py::object& x) { return to_array(weight_scores(Data(x).view())); });
+  module.def("features_with_share", [](const Array<double>& scores, double threshold) {
+    return to_array(features_with_share(span_of(scores), threshold));
+  });
 }
 
 }  // namespace swarmsvm::bindings

@@ -44,9 +44,12 @@ function(swarmsvm_compute_level level)
   target_link_libraries(${target} PRIVATE Eigen3::Eigen)
   target_compile_definitions(${target} PRIVATE SWARMSVM_LEVEL=${level} Eigen=Eigen_${level}
                                                EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
+  set(optimization -O3)
+  if(SWARMSVM_SANITIZE)
+    set(optimization -O1)
+  endif()
   # On x86, GCC interleaves independent chains of instructions only when asked.
-  target_compile_options(${target} PRIVATE $<IF:$<BOOL:${SWARMSVM_SANITIZE}>,-O1,-O3>
-                         -fno-fast-math -ffp-contract=off ${ARGN}
+  target_compile_options(${target} PRIVATE ${optimization} -fno-fast-math -ffp-contract=off ${ARGN}
                          $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns -fsched-pressure>)
 endfunction()
 

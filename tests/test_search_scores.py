@@ -134,7 +134,7 @@ def test_a_class_missing_from_a_fold():
 def test_every_parameter_and_a_list_of_grids():
     X, y = noisy_data(100, 4, 3)
     grids = [
-        {"svc__kernel": ["linear"], "svc__class_weight": [None, "balanced", {1: 2.5}]},
+        {"svc__kernel": ["linear"], "svc__class_weight": [None, "balanced", {0: 2}]},
         {
             "svc__kernel": ["poly"],
             "svc__degree": [2, 3],

@@ -77,6 +77,13 @@ TEST_F(Files, ChangesBehindARightChecksumAreRefusedOrHarmless) {
   }
 }
 
+TEST_F(Files, AClaimedWidthCostsNothingUntilSuchRowsCome) {
+  SvmSolution solution = std::get<SvmModel>(pipelines_[2].parts().model).solution();
+  solution.features = std::size_t{1} << 30;
+  save(SvmModel(solution), path_);
+  EXPECT_THROW((void)load(path_).scores(x_), std::invalid_argument);
+}
+
 TEST_F(Files, AFailedSaveLeavesTheOldFile) {
   save(pipelines_[0], path_);
   rlimit limit{};

@@ -97,7 +97,8 @@ struct SWARMSVM_API SvmSolution {
 /// result for a row does not depend on the other rows of the call.
 class SWARMSVM_API SvmModel {
  public:
-  /// Throws std::invalid_argument if the parts do not fit together.
+  /// Throws std::invalid_argument if the parts do not fit together. The first prediction lays the
+  /// support vectors out for the CPU.
   explicit SvmModel(SvmSolution solution);
 
   [[nodiscard]] const SvmSolution& solution() const;

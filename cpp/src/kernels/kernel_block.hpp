@@ -24,12 +24,12 @@ class KernelBlock {
   void assign(const KernelSpace& space, std::span<const Index> rows, std::span<const Index> columns,
               double cache_bytes, const KernelRows<float>* whole = nullptr) {
     space_ = &space;
-    std::get<Lazy<float>>(blocks_).whole = whole;
+    std::get<Slot<float>>(blocks_).whole = whole;
     rows_.assign(rows.begin(), rows.end());
     columns_.assign(columns.begin(), columns.end());
     cache_bytes_ = cache_bytes;
-    std::get<Lazy<float>>(blocks_).is_ready = false;
-    std::get<Lazy<double>>(blocks_).is_ready = false;
+    std::get<Slot<float>>(blocks_).is_ready = false;
+    std::get<Slot<double>>(blocks_).is_ready = false;
   }
 
   [[nodiscard]] const KernelSpace& space() const { return *space_; }
@@ -37,7 +37,7 @@ class KernelBlock {
 
   template <class Real>
   [[nodiscard]] KernelRows<Real>& in() {
-    auto& [block, whole, is_ready] = std::get<Lazy<Real>>(blocks_);
+    auto& [block, whole, is_ready] = std::get<Slot<Real>>(blocks_);
     if (!is_ready)
       block.assign(*space_, rows_, columns_,
                    sizeof(Real) == sizeof(float) ? float32_bytes() : cache_bytes_ - float32_bytes(),
@@ -63,7 +63,7 @@ class KernelBlock {
   }
 
   template <class Real>
-  struct Lazy {
+  struct Slot {
     KernelRows<Real> block;
     const KernelRows<Real>* whole = nullptr;
     bool is_ready = false;
@@ -73,7 +73,7 @@ class KernelBlock {
   std::vector<Index> rows_;
   std::vector<Index> columns_;
   double cache_bytes_ = 0;
-  std::tuple<Lazy<float>, Lazy<double>> blocks_;
+  std::tuple<Slot<float>, Slot<double>> blocks_;
 };
 
 }  // namespace swarmsvm

@@ -156,11 +156,9 @@ void Expansion::slice(std::size_t points, std::span<const Machine> machines) {
 
 template <class Real>
 const PackedColumns<Real>& Expansion::as_columns() const {
-  auto& packed = std::get<Packed<Real>>(packed_);
-  std::call_once(packed.once, [&] {
-    packed.columns.assign(space_, space_.points<Real>(), all_indices(point_count_));
+  return std::get<Lazy<PackedColumns<Real>>>(packed_).get([&](PackedColumns<Real>& columns) {
+    columns.assign(space_, space_.points<Real>(), all_indices(point_count_));
   });
-  return packed.columns;
 }
 
 std::vector<std::size_t> Expansion::doubtful_rows(const DataView& x,

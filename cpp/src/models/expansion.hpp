@@ -3,12 +3,12 @@
 
 #include <cstddef>
 #include <limits>
-#include <mutex>
 #include <span>
 #include <tuple>
 #include <vector>
 
 #include "models/machine.hpp"
+#include "runtime/lazy.hpp"
 
 namespace swarmsvm {
 
@@ -37,12 +37,6 @@ class Expansion {
   };
 
   template <class Real>
-  struct Packed {
-    std::once_flag once;
-    PackedColumns<Real> columns;
-  };
-
-  template <class Real>
   class Batch;
 
   void slice(std::size_t points, std::span<const Machine> machines);
@@ -68,7 +62,7 @@ class Expansion {
   std::vector<double> biases_;
   std::vector<std::vector<Slice>> slices_of_group_;
   RowWeights terms_;  ///< Rows count from the start of their group.
-  mutable std::tuple<Packed<float>, Packed<double>> packed_;
+  std::tuple<Lazy<PackedColumns<float>>, Lazy<PackedColumns<double>>> packed_;
 };
 
 }  // namespace swarmsvm

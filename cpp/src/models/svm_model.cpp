@@ -57,7 +57,7 @@ struct SvmModel::State {
   SvmSolution solution;
   std::vector<ClassPair> pairs;
   std::vector<std::size_t> class_starts;  ///< Among the support vectors.
-  Predictor predictor;
+  LazyPredictor machines{solution.features, [this](Predictor& made) { prepare(made); }};
 
   explicit State(SvmSolution given) : solution(std::move(given)) {
     check_solution(solution);
@@ -65,19 +65,21 @@ struct SvmModel::State {
     class_starts.assign(std::max<std::size_t>(classes(), 2) + 1, solution.support.size());
     std::exclusive_scan(solution.support_per_class.begin(), solution.support_per_class.end(),
                         class_starts.begin(), std::size_t{0});
+  }
 
+  void prepare(Predictor& predictor) const {
     const bool is_linear = solution.kernel.type == KernelType::linear;
     if (is_linear && Predictor::affords_weights(pairs.size(), solution.support_view())) {
       for (std::size_t m = 0; m < pairs.size(); ++m)
         predictor.linear.add(weights_of(m), solution.intercepts[m]);
       return;
     }
-    std::vector<Machine> machines;
-    machines.reserve(pairs.size());
+    std::vector<Machine> sums;
+    sums.reserve(pairs.size());
     for (std::size_t m = 0; m < pairs.size(); ++m)
-      machines.push_back({terms_of(m), solution.intercepts[m]});
+      sums.push_back({terms_of(m), solution.intercepts[m]});
     if (solution.kernel.type == KernelType::precomputed) {
-      predictor.expansion.assign_precomputed(solution.support, machines);
+      predictor.expansion.assign_precomputed(solution.support, sums);
       return;
     }
     // The largest of a million errors is about 8 times the typical one. A regressor has no sign
@@ -85,7 +87,7 @@ struct SvmModel::State {
     const double allowed_error =
         solution.tolerance / (solution.task == SvmTask::regression ? 1 : 8);
     predictor.expansion.assign(solution.support_view(), is_linear ? kPlainDot : solution.kernel,
-                               machines, solution.float32_error, allowed_error);
+                               sums, solution.float32_error, allowed_error);
   }
 
   [[nodiscard]] RowWeights terms_of(std::size_t machine) const {
@@ -119,7 +121,7 @@ struct SvmModel::State {
                              Fill fill, Need need = Need::values) const {
     require(!x.is_sparse() || solution.kernel.type != KernelType::precomputed,
             "Sparse precomputed kernels are not supported.");
-    return predictor.map_batches<T>(x, solution.features, width, need, execution, fill);
+    return machines.map_batches<T>(x, width, need, execution, fill);
   }
 
   [[nodiscard]] Ballot vote(const ValueBatch& batch) const {

@@ -29,10 +29,11 @@ inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std
 template <class T>
 class Buffer {
  public:
-  /// Makes room for `size` elements. The old contents are lost.
+  /// Makes room for `size` elements, and never returns null. The old contents are lost.
   T* reserve(std::size_t size) {
-    if (size <= capacity_) return data();
-    size = std::max(size, 2 * capacity_);  // Every new buffer has its pages faulted in anew.
+    if (size <= capacity_ && data_) return data();
+    // Every new buffer has its pages faulted in anew.
+    size = std::max({size, 2 * capacity_, std::size_t{1}});
     const std::size_t alignment = size * sizeof(T) >= 2 * kHugePage ? kHugePage : 64;
     const std::size_t bytes = (size * sizeof(T) + alignment - 1) / alignment * alignment;
     data_.reset();

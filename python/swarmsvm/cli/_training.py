@@ -1,7 +1,6 @@
-"""From a file to labelled rows: which columns are numbers, categories or IDs."""
+"""From a file to labelled rows."""
 
 import re
-import unicodedata
 from argparse import Namespace
 from collections import Counter
 from dataclasses import dataclass, field
@@ -14,10 +13,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from swarmsvm._tables import GAP_MARKERS
+from swarmsvm.cli._columns import is_id, spelling_notes, typed_columns
 from swarmsvm.cli._console import listed
 from swarmsvm.cli._layout import Layout, find_layout
 from swarmsvm.cli._libsvm import is_libsvm, read_libsvm
-from swarmsvm.cli._numbers import NumberColumn, looks_numeric, parse_numbers
+from swarmsvm.cli._numbers import looks_numeric
 from swarmsvm.cli._source import read_text
 from swarmsvm.cli._table import Cells, as_matrix, check_finite, distinct, read_cells
 
@@ -25,12 +25,6 @@ _TEXT_GAPS = (*GAP_MARKERS, "n/a", "#N/A", "NULL", "<NA>")
 _MAX_CLASSES = 1000
 #: LIBSVM text stays sparse above this many cells, if under a tenth of them are filled.
 _MAX_DENSE_CELLS = 2**20
-#: With fewer rows, any column may have different values in all of them.
-_LEAST_ROWS_FOR_ID = 20
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|row|unnamed.*|#|)|.*[a-z]I[dD]")
-#: Such as "$1,200", "12%", "(3.5)" and "70 kg".
-_WITH_SYMBOL = r"^[-+(]?[\p{Sc}<>]? ?[-+]?[.,]?\d[\d.,' ]*\pZ?[%\p{Sc}]?\)?$"
-_WITH_UNIT = r"^[-+]?\d[\d.,' ]*\pZ?[\pL°/²³]{1,6}$"
 
 
 @dataclass
@@ -84,68 +78,11 @@ def _from_libsvm(text: str, args: Namespace) -> Training:
     return Training(X, _labels(rows.labels, "the label"), names)
 
 
-def _is_id(name: str, column: Any) -> bool:
-    """Text that never repeats, row numbers, or whole numbers under a name such as "id"."""
-    if isinstance(column, np.ndarray):
-        if len(column) < 2 or not (column == np.floor(column)).all():
-            return False
-        if not _ID_NAME.fullmatch(name) and np.ptp(column) != len(column) - 1:
-            return False
-        share, least = len(np.unique(column)) / len(column), 1.0
-    else:
-        share, least = pc.count_distinct(column).as_py() / len(column), 0.9
-    if _ID_NAME.fullmatch(name):
-        return bool(share > 0.5)
-    return bool(share >= least and len(column) >= _LEAST_ROWS_FOR_ID)
-
-
-def _check_not_numbers(column: NumberColumn, is_id: bool) -> None:
-    """Numbers with a unit must not pass for categories."""
-    is_varied = pc.count_distinct(column.cells).as_py() > 10
-    for pattern in [_WITH_SYMBOL, _WITH_UNIT][: 1 + is_varied]:
-        matches = pc.match_substring_regex(column.cells, pattern)
-        if not is_id and pc.mean(matches).as_py() >= 0.5:
-            raise ValueError(
-                f"{column.first(matches)}, which is not a plain number. Remove its unit or symbol, "
-                "or pass the column to --categorical or --ignore."
-            )
-
-
-def _typed(layout: Layout, cells: Cells, wanted: list[int], args: Namespace) -> dict[int, Any]:
-    """Each wanted column as numbers if most of its cells are, and else as text."""
-    columns = {j: cells[j] for j in wanted}
-    numeric = {}
-    for j, column in columns.items():
-        if isinstance(column, np.ndarray):
-            continue
-        candidate = NumberColumn(layout.names[j], column, args.missing)
-        if candidate.share_of_numbers() >= 0.5:
-            numeric[j] = candidate
-        else:
-            _check_not_numbers(candidate, _ID_NAME.fullmatch(layout.names[j]) is not None)
-    way_out = (
-        "Correct it, or pass it to --missing if it marks a gap, or the column to --categorical."
-    )
-    parsed = parse_numbers(numeric.values(), args.decimal, layout.separator, way_out)
-    return columns | dict(zip(numeric, parsed, strict=True))
-
-
 def _codes(column: Any, gaps: tuple[str, ...]) -> NDArray[np.float64]:
     texts, positions = distinct(column)
     codes = np.unique(texts, return_inverse=True)[1].astype(np.float64)
     codes[np.isin(texts, ["", *gaps])] = np.nan
     return codes[positions]
-
-
-def _spelling_notes(name: str, column: Any) -> list[str]:
-    """Case may well matter, as in the labels "hid" and "hId". So nothing is merged."""
-    alike: dict[str, list[str]] = {}
-    for text in pc.unique(column).to_pylist():
-        alike.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), []).append(
-            text
-        )
-    pairs = [" and ".join(map(repr, texts)) for key, texts in alike.items() if key and texts[1:]]
-    return [f"In column {name!r}, these count as different: {listed(pairs, 3)}."] * bool(pairs)
 
 
 def _default_target(layout: Layout) -> int:
@@ -172,7 +109,9 @@ def _from_table(text: str, args: Namespace) -> Training:
     names, gaps = layout.names, (*_TEXT_GAPS, *args.missing)
     free = [j for j in range(len(names)) if j not in {target} | categorical | ignored]
     cells = read_cells(text, layout, free if args.decimal != "," else (), args.missing)
-    columns = _typed(layout, cells, free, args) | {j: cells[j] for j in categorical - ignored}
+    columns = typed_columns(layout, cells, free, args) | {
+        j: cells[j] for j in categorical - ignored
+    }
 
     notes, is_labelled = [], _labelled_rows(cells, target, gaps)
     if unlabelled := np.count_nonzero(~is_labelled):
@@ -183,7 +122,7 @@ def _from_table(text: str, args: Namespace) -> Training:
         column = whole[is_labelled] if is_numeric else whole.filter(is_labelled)
         if is_numeric:
             check_finite(names[j], whole)
-        if j not in kept | categorical and _is_id(names[j], column):
+        if j not in kept | categorical and is_id(names[j], column):
             ids.append(names[j])
             notes.append(f"Column {names[j]!r} looks like an ID, and is left out (see --keep).")
         elif names[j]:
@@ -198,7 +137,7 @@ def _from_table(text: str, args: Namespace) -> Training:
         raise ValueError(f"several columns have the same name: {listed(repeated)}. Rename them.")
 
     for j, column in {**used, target: cells[target]}.items():
-        notes += [] if isinstance(column, np.ndarray) else _spelling_notes(names[j], column)
+        notes += [] if isinstance(column, np.ndarray) else spelling_notes(names[j], column)
     values = list(used.values())
     coded = {k: _codes(v, gaps) for k, v in enumerate(values) if not isinstance(v, np.ndarray)}
     return Training(

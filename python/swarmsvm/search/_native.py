@@ -19,7 +19,7 @@ from swarmsvm._falk import FalkSVC, falk_options
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._twin import ProjectionTwinSVC, TwinSVC, twin_options
 from swarmsvm.optimize._space import Categorical
-from swarmsvm.search._pipelines import steps_of
+from swarmsvm.search._pipelines import only_fills_nan, steps_of
 from swarmsvm.search._predictions import NotNativeError, prediction_scorer
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._scoring import Scoring
@@ -70,8 +70,7 @@ _FAMILIES = (
 
 
 def _imputer(step: SimpleImputer) -> _core.Impute:
-    fills_nan = isinstance(step.missing_values, float) and np.isnan(step.missing_values)
-    if not fills_nan or step.add_indicator or step.strategy not in _core.ImputeStrategy.__members__:
+    if not only_fills_nan(step) or step.strategy not in _core.ImputeStrategy.__members__:
         raise NotNativeError
     is_constant = step.strategy == "constant" and step.fill_value is not None
     constant = _checks.number("fill_value", step.fill_value) if is_constant else 0.0

@@ -1,8 +1,15 @@
-"""A bare estimator and a pipeline, seen alike."""
+"""The steps of an estimator, whether it is bare or a pipeline."""
 
+import math
 from typing import Any
 
 from sklearn.pipeline import Pipeline
+
+
+def only_fills_nan(imputer: Any) -> bool:
+    """Whether a SimpleImputer does what the core's does."""
+    marker = imputer.missing_values
+    return isinstance(marker, float) and math.isnan(marker) and not imputer.add_indicator
 
 
 def steps_of(estimator: Any) -> list[tuple[str, Any]]:

@@ -13,7 +13,7 @@ from swarmsvm._encoder import TableEncoder
 from swarmsvm._naive_bayes import WeightedNB
 from swarmsvm._selector import WeightShareSelector
 from swarmsvm.search import ColumnSelector, SwarmSearchCV
-from swarmsvm.search._pipelines import steps_of
+from swarmsvm.search._pipelines import only_fills_nan, steps_of
 from swarmsvm.svm._base import BaseSVM
 
 FOREIGN_STEPS = (MaxAbsScaler, MinMaxScaler, RobustScaler, SimpleImputer, StandardScaler)
@@ -48,8 +48,7 @@ def _column_maps(width: int, **given: Any) -> _core.Preprocessor:
 
 
 def _imputer(step: SimpleImputer) -> _core.Preprocessor:
-    fills_nan = isinstance(step.missing_values, float) and np.isnan(step.missing_values)
-    if not fills_nan or step.add_indicator or step.statistics_.dtype.kind not in "iufO":
+    if not only_fills_nan(step) or step.statistics_.dtype.kind not in "iufO":
         cannot_store(step, "only one that fills NaN, without indicators, can")
     try:
         fills = step.statistics_.astype(np.float64)

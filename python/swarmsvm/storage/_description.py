@@ -125,9 +125,10 @@ class _Writer:
     def _other(self, value: Any) -> Any:
         if isinstance(value, np.random.RandomState):
             return {"generator": self.write(list(value.get_state()))}
-        family: Any = getattr(value, "dist", False)
-        if _is_distribution(family) and type(getattr(stats, family.name, None)) is type(family):
-            return {"distribution": self.write([family.name, value.args, value.kwds])}
+        family = getattr(value, "dist", None)
+        name = getattr(family, "name", "")
+        if _is_distribution(family) and type(getattr(stats, name, None)) is type(family):
+            return {"distribution": self.write([name, value.args, value.kwds])}
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, BaseEstimator):

@@ -3,13 +3,13 @@
 #include <array>
 #include <cmath>
 #include <functional>
-#include <mutex>
 
 #include "data/eigen_views.hpp"
 #include "data/validation.hpp"
 #include "models/falk/local_answers.hpp"
 #include "neighbors/neighbors.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/lazy.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -61,30 +61,27 @@ struct FalkModel::State {
   };
 
   State(FalkSolution given, std::unique_ptr<Neighbors> index) : solution(std::move(given)) {
-    if (!index) return;
-    lookup_ = std::make_unique<Lookup>();
-    lookup_->index = std::move(index);
+    if (index) lookup_.get([&](Lookup& made) { made.index = std::move(index); });
   }
 
   [[nodiscard]] bool routes_by_center() const { return solution.model_of_point.empty(); }
 
   const Lookup& lookup(Run& run) const {
-    const std::scoped_lock lock(mutex_);
-    if (lookup_) return *lookup_;
-    auto made = std::make_unique<Lookup>();
+    return lookup_.get([&](Lookup& made) { prepare(made, run); });
+  }
+
+  void prepare(Lookup& made, Run& run) const {
     DataView points = solution.points.view(solution.features);
     if (routes_by_center()) {
       if (is_euclidean(solution.kernel)) {
-        made->space.assign_distances(points);
+        made.space.assign_distances(points);
       } else {
-        made->space.assign(points, solution.kernel);
+        made.space.assign(points, solution.kernel);
       }
-      made->centers.assign(points, solution.center_points);
-      points = made->centers.view(solution.features);
+      made.centers.assign(points, solution.center_points);
+      points = made.centers.view(solution.features);
     }
-    made->index = Neighbors::make(points, solution.kernel, run);
-    lookup_ = std::move(made);
-    return *lookup_;
+    made.index = Neighbors::make(points, solution.kernel, run);
   }
 
   [[nodiscard]] std::vector<Index> route(const DataView& x, Run& run) const {
@@ -117,8 +114,7 @@ struct FalkModel::State {
   FalkSolution solution;
 
  private:
-  mutable std::mutex mutex_;
-  mutable std::unique_ptr<Lookup> lookup_;
+  Lazy<Lookup> lookup_;
 };
 
 FalkModel::FalkModel(FalkSolution solution) : FalkModel(std::move(solution), nullptr) {

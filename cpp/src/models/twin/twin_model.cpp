@@ -34,11 +34,14 @@ void check_solution(const TwinSolution& s) {
 struct TwinModel::State {
   TwinSolution solution;
   std::vector<ClassPair> pairs;
-  Predictor predictor;
+  LazyPredictor machines{solution.features, [this](Predictor& made) { prepare(made); }};
 
   explicit State(TwinSolution given) : solution(std::move(given)) {
     check_solution(solution);
     pairs = class_pairs(solution.classes.size());
+  }
+
+  void prepare(Predictor& predictor) const {
     const std::size_t planes = solution.biases.size();
     const bool is_linear = solution.kernel.type == KernelType::linear;
     if (is_linear && (solution.basis.empty() || Predictor::affords_weights(planes, points()))) {
@@ -46,10 +49,10 @@ struct TwinModel::State {
         predictor.linear.add(weights_of(p), solution.biases[p]);
       return;
     }
-    std::vector<Machine> machines;
-    machines.reserve(planes);
-    for (std::size_t p = 0; p < planes; ++p) machines.push_back({terms_of(p), solution.biases[p]});
-    predictor.expansion.assign(points(), is_linear ? kPlainDot : solution.kernel, machines,
+    std::vector<Machine> sums;
+    sums.reserve(planes);
+    for (std::size_t p = 0; p < planes; ++p) sums.push_back({terms_of(p), solution.biases[p]});
+    predictor.expansion.assign(points(), is_linear ? kPlainDot : solution.kernel, sums,
                                solution.float32_error, solution.tolerance / 16);
   }
 
@@ -97,7 +100,7 @@ struct TwinModel::State {
   template <class T, class Fill>
   std::vector<T> map_batches(const DataView& x, std::size_t width, const Execution& execution,
                              Fill fill) const {
-    return predictor.map_batches<T>(x, solution.features, width, Need::values, execution, fill);
+    return machines.map_batches<T>(x, width, Need::values, execution, fill);
   }
 };
 

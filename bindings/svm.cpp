@@ -1,7 +1,6 @@
-#include "convert.hpp"
-#include "swarmsvm/preprocess.hpp"
 #include "swarmsvm/svm.hpp"
-#include "swarmsvm/weight_share.hpp"
+
+#include "convert.hpp"
 
 namespace swarmsvm::bindings {
 namespace {
@@ -42,7 +41,7 @@ void bind_options(py::module_& module) {
       .def_readwrite("break_ties", &SvmOptions::break_ties);
 }
 
-void bind_svm(py::module_& module) {
+void bind_svm_model(py::module_& module) {
   py::class_<SvmModel> model(module, "SvmModel");
   pickle_as_bytes(model);
   def_array(model, "classes", &SvmSolution::classes);
@@ -80,11 +79,6 @@ void bind_fits(py::module_& module) {
   using Weights = std::optional<Array<double>>;
   def_fit(module, "fit_svc", &fit_svc);
   def_fit(module, "fit_svr", &fit_svr);
-  module.def("weight_scores",
-             [](const py::object& x) { return to_array(weight_scores(Data(x).view())); });
-  module.def("features_with_share", [](const Array<double>& scores, double threshold) {
-    return to_array(features_with_share(span_of(scores), threshold));
-  });
   module.def("fit_one_class", [](const py::object& x, const SvmOptions& options,
                                  const Weights& weights, int threads) {
     const Data data(x);
@@ -94,74 +88,12 @@ void bind_fits(py::module_& module) {
   });
 }
 
-/// A row of `table` is an output's fill or NaN, its shift, scale, offset, low and high.
-Preprocessor preprocessor_from_columns(const Array<double>& table) {
-  const MatrixView rows = view_of(table);
-  if (rows.columns != 6) throw std::invalid_argument("An output has six numbers.");
-  std::vector<OutputColumn> outputs;
-  for (Index source = 0; source < rows.rows; ++source) {
-    const auto v = rows.row(source);
-    outputs.push_back({source, -1, !std::isnan(v[0]), v[0], v[1], v[2], v[3], v[4], v[5]});
-  }
-  return {rows.rows, std::move(outputs)};
-}
-
-void bind_preprocessing(py::module_& module) {
-  py::native_enum<Impute::Strategy>(module, "ImputeStrategy", "enum.Enum")
-      .value("mean", Impute::Strategy::mean)
-      .value("median", Impute::Strategy::median)
-      .value("most_frequent", Impute::Strategy::most_frequent)
-      .value("constant", Impute::Strategy::constant)
-      .finalize();
-  py::class_<Impute>(module, "Impute").def(py::init<Impute::Strategy, double, bool>());
-  py::class_<Standardize>(module, "Standardize").def(py::init<bool, bool, bool>());
-  py::class_<ScaleToRange>(module, "ScaleToRange").def(py::init<double, double, bool>());
-  py::class_<ScaleByMaximum>(module, "ScaleByMaximum").def(py::init<bool>());
-  py::class_<ScaleByQuantiles>(module, "ScaleByQuantiles")
-      .def(py::init<bool, bool, double, double, double>());
-  py::class_<Preprocessing>(module, "Preprocessing")
-      .def(py::init<>())
-      .def_readwrite("categorical", &Preprocessing::categorical)
-      .def_readwrite("max_categories", &Preprocessing::max_categories)
-      .def_readwrite("numeric_steps", &Preprocessing::numeric_steps)
-      .def_readwrite("final_steps", &Preprocessing::final_steps);
-
-  py::class_<Preprocessor> preprocessor(module, "Preprocessor");
-  pickle_as_bytes(preprocessor);
-  preprocessor
-      .def_static("fit",
-                  [](const Array<double>& x, const Preprocessing& plan, int threads) {
-                    return run_released(threads,
-                                        [&, view = view_of(x)](const Execution& execution) {
-                                          return Preprocessor::fit(view, plan, {}, execution);
-                                        });
-                  })
-      .def_static("identity", &Preprocessor::identity)
-      .def_static("from_columns", &preprocessor_from_columns)
-      .def("keeping", [](const Preprocessor& self,
-                         const Array<std::uint8_t>& mask) { return self.keeping(span_of(mask)); })
-      .def("transform",
-           [](const Preprocessor& self, const Array<double>& x, int threads) {
-             return to_array(
-                 run_released(threads, [&, view = view_of(x)](const Execution& execution) {
-                   return self.transform(view, execution);
-                 }));
-           })
-      .def_property_readonly("origins", [](const Preprocessor& self) {
-        std::vector<std::pair<Index, int>> origins;
-        for (const OutputColumn& output : self.outputs())
-          origins.emplace_back(output.source, output.category);
-        return origins;
-      });
-}
-
 }  // namespace
 
-void bind_models(py::module_& module) {
+void bind_svm(py::module_& module) {
   bind_options(module);
-  bind_svm(module);
+  bind_svm_model(module);
   bind_fits(module);
-  bind_preprocessing(module);
 }
 
 }  // namespace swarmsvm::bindings
