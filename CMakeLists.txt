@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(swarmsvm VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(swarmsvm VERSION ${version} LANGUAGES CXX)
 
 option(SWARMSVM_PYTHON "Build the Python extension" OFF)
 option(SWARMSVM_TESTS "Build the C++ tests, which need GoogleTest" OFF)
