@@ -22,7 +22,7 @@ from tests.test_model_file import raw_table
 def table(cli):
     X, y = raw_table()
     X.assign(label=y).to_csv("data.csv", index=False)
-    return pd.read_csv("data.csv", dtype={"is_new": str})
+    return pd.read_csv("data.csv")
 
 
 def tune(cli, *options, data="data.csv"):
@@ -104,6 +104,55 @@ def test_any_saved_model_predicts(cli, wine, machine):
     X[1::2].to_csv("new.csv")
     found = np.array(cli("predict", "model.ssvm", "new.csv").split(), float)
     assert_allclose(found, model.predict(X[1::2]))
+
+
+def test_python_reads_a_table_as_the_command_does(cli):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "flag": rng.random(60) < 0.5,
+            "code": rng.choice([1.0, 2.0, -999.0], 60),
+            "size": rng.choice([0.5, 1.5, 4, -999.0], 60),
+        }
+    )
+    X.assign(y=X.flag ^ (X.code == 2) ^ (X["size"] > 1)).to_csv("data.csv", index=False)
+    tune(cli, "--categorical", "code", "--missing=-999", "--time", "0.2")
+    cli("predict", "model.ssvm", "data.csv", "--probabilities", "-o", "out.tsv")
+    found = pd.read_csv("out.tsv", sep="\t").iloc[:, 1:]
+    model = swarmsvm.load("model.ssvm")
+    assert_allclose(found, model.predict_proba(X))
+    assert_allclose(found, model.predict_proba(X.replace(-999, np.nan)))
+
+
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+def test_a_frame_of_booleans_and_dates_predicts_from_its_csv(cli, zone):
+    X = pd.DataFrame(
+        {"day": pd.date_range("2020", periods=20, freq="31h", tz=zone), "é": ["e\u0301", "a"] * 10}
+    )
+    X = X.assign(flag=np.arange(20) % 3 == 0).rename(columns={"é": "e\u0301"})
+    for model, rows in [
+        (make_pipeline(swarmsvm.TableEncoder(), swarmsvm.SVR()), X),
+        (swarmsvm.SVR(), X[["flag"]]),
+    ]:
+        swarmsvm.save(model.fit(rows, np.arange(20) % 6), "model.ssvm")
+        X.to_csv("new.csv")
+        found = cli("predict", "model.ssvm", "new.csv", "-o", "-").split()
+        assert_allclose(np.array(found, float), model.predict(rows))
+
+
+def test_columns_with_numbers_for_names(cli, tmp_path):
+    def labels(content, *options):
+        (tmp_path / "new").write_text(content)
+        return cli("predict", "model.ssvm", "new", *options).split()
+
+    swarmsvm.save(swarmsvm.SVC().fit(np.eye(2), ["a", "b"]), "model.ssvm")
+    for content in ("x1,x0\n0,1\n", "x2,z,x1\n0,5,1\n", "p,q\n1,0\n", "7 0:1\n", "7 1:1\n"):
+        assert labels(content) == ["a"]
+    named = swarmsvm.SVC().fit(pd.DataFrame(np.eye(2), columns=["x2", "x1"]), ["a", "b"])
+    swarmsvm.save(named, "model.ssvm")
+    assert labels("1,0\n", "--no-header") == labels("x1,x2\n0,1\n") == ["a"]
+    (tmp_path / "new").write_text("x2,id\n1,0\n")
+    cli.fails("lacks columns that the model needs: 'x1'", "predict", "model.ssvm", "new")
 
 
 @pytest.mark.parametrize("zero_based", [False, True])

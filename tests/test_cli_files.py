@@ -49,6 +49,9 @@ VARIANTS = {
     "NA": text(na_rep="NA"),
     "title": "Results, March; final\n\n" + CLEAN,
     "padded title": "Results,,,\nBy:,us,,\n,,,\n" + CLEAN,
+    "title with commas": "Sales, March, final\n" + CLEAN,
+    "title with a time": "Exported 12:30\n" + CLEAN,
+    "spaces before quotes": text(quoting=1).replace(',"', ', "').replace(', ""', ","),
     "separator line": "sep=;\n" + text(sep=";"),
     "separator after each row": CLEAN.replace("\n", ",\n"),
     "separator after the header": CLEAN.replace("\n", ",\n", 1),
@@ -100,6 +103,9 @@ THOUSANDS = text(TABLE.assign(weight=TABLE.weight.map("{:,.0f}".format)), sep="\
         ("a,b\n", "a header, but no rows"),
         (text(sep=" "), "one column"),
         (text(header=False), "looks like data.*--no-header"),
+        (text(TABLE[["town", "label"]], header=False), "looks like data"),
+        (CLEAN.replace(",yes\n", ',"yes\n', 1), "quote before 'yes.* is not closed"),
+        (text(TABLE.assign(weight="1.100", count="0,5")), "'1.100'.*--decimal"),
         (spoiled("weight", "n.d."), "'weight' has 'n.d.' in data row 8.*--missing"),
         (spoiled("weight", "1,5", 35), "'weight' has '1,5' in data row 36"),
         (spoiled("weight", "inf"), "'weight'.*data row 8"),
@@ -140,6 +146,20 @@ def test_each_way_out_works(cli):
     assert "customer_id" in tune(cli, VARIANTS["id"], "--keep", "customer_id")["features"]
 
 
+def test_a_class_is_no_header_and_years_are(cli):
+    write(CLEAN)
+    cli.fails("'yes' is not among the columns", "tune", "data", "--target", "yes")
+    assert tune(cli, CLEAN.replace("label", "yes"), "--target", "yes")["rows"] == 40
+    years = text(TABLE.set_axis(["2019", "2020", "2021", "label"], axis=1))
+    assert tune(cli, years)["features"] == ["2019", "2020", "2021"]
+    assert len(cli("predict", "model", "data").split()) == 40
+
+
+def test_whole_labels_are_one_class_however_written(cli):
+    labels = ["0", "1.000000", "0.0", "+1", "0.000000000000000000e+00"] * 8
+    assert tune(cli, text(TABLE.assign(label=labels)))["classes"] == [0, 1]
+
+
 def test_ids_and_rows_without_a_label_are_pointed_out(cli):
     found = tune(cli, VARIANTS["id"].replace(",yes\n", ",\n", 2))
     assert (found["rows"], found["ignored"]) == (38, ["customer_id"])
@@ -153,6 +173,7 @@ def test_spellings_of_a_category_are_pointed_out(cli):
 
 def test_a_row_of_gaps_gets_its_label_and_a_new_category_a_note(cli):
     tune(cli, CLEAN)
-    write("town,count,weight\n?,?,?\n\nParis,1,2500\n")
+    write("town,count,weight\n?,?,?\n,,\nParis,1,2500\n")
     assert len(cli("predict", "model", "data").split()) == 2
     assert "'town' has categories that the model lacks: 'Paris'" in cli.errors
+    assert "empty rows get no label" in cli.errors

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 
 from swarmsvm import _checks, _core, _matrices, _tables
+from swarmsvm._gaps import GAP_MARKERS
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -30,7 +31,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     max_categories : int, default=100
         A column keeps only this many of its most frequent categories.
     missing_values : collection of str, default=("?", "NA", "N/A", "NaN", "nan", "null")
-        Text that marks a gap, as empty text, None and NaN always do.
+        Text that marks a gap, as empty text, None and NaN always do. One such as "-999" also
+        marks that number.
 
     Attributes
     ----------
@@ -45,7 +47,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         impute: str = "median",
         categorical_features: Sequence[Any] | None = None,
         max_categories: int = 100,
-        missing_values: Collection[str] = _tables.GAP_MARKERS,
+        missing_values: Collection[str] = GAP_MARKERS,
     ) -> None:
         self.scale = scale
         self.impute = impute
@@ -71,7 +73,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         plan.max_categories = _checks.integer("max_categories", self.max_categories, 1)
 
         named = _tables.named_columns(self.categorical_features, table)
-        if not named.any() and (numbers := _tables.plain_numbers(table)) is not None:
+        if not named.any() and (numbers := _tables.plain_numbers(table, markers)) is not None:
             return [None] * len(named), numbers, plan
         columns = _tables.split_columns(table)
         categories = _tables.find_categories(columns, named, markers)
@@ -90,7 +92,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> _tables.Floats:
         """Return a dense array, with the outputs in the order of their input columns."""
         table = _tables.checked_queries(self, X, "_preprocessor")
-        codes = None if _tables.has_categories(self.categories_) else _tables.plain_numbers(table)
+        may_be_plain = not _tables.has_categories(self.categories_)
+        codes = _tables.plain_numbers(table, self.missing_values) if may_be_plain else None
         if codes is None:
             columns = _tables.split_columns(table)
             codes = _tables.to_codes(columns, self.categories_, self.missing_values)

@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmsvm import _checks, _core, _matrices, _tables
+from swarmsvm._gaps import GAP_MARKERS
 from swarmsvm._tables import Categories, Floats
 from swarmsvm.optimize._methods import Optimizer, as_optimizer
 
@@ -61,7 +62,8 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
     var_smoothing : float, default=1e-9
         This share of a column's own variance is added to its variance in each class.
     missing_values : collection of str, default=("?", "NA", "N/A", "NaN", "nan", "null")
-        Text that marks a gap, as empty text, None and NaN always do.
+        Text that marks a gap, as empty text, None and NaN always do. One such as "-999" also
+        marks that number.
     objective : {"brier", "paper", "printed"}, default="brier"
         What the swarm minimises. "brier" holds up on new data; the others are for `papers.nb_iba`.
     optimizer : str or Optimizer, default="taboo_bat"
@@ -87,7 +89,7 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
         categorical_features: Sequence[Any] | None = None,
         alpha: float = 1.0,
         var_smoothing: float = 1e-9,
-        missing_values: Collection[str] = _tables.GAP_MARKERS,
+        missing_values: Collection[str] = GAP_MARKERS,
         objective: str = "brier",
         optimizer: str | Optimizer = "taboo_bat",
         max_evals: int = 2000,
@@ -143,7 +145,7 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
         markers = _tables.gap_markers(self.missing_values)
         named = _tables.named_columns(self.categorical_features if known is None else None, table)
         may_be_plain = not named.any() and (known is None or not _tables.has_categories(known))
-        if may_be_plain and (numbers := _tables.plain_numbers(table)) is not None:
+        if may_be_plain and (numbers := _tables.plain_numbers(table, markers)) is not None:
             return [None] * len(named), numbers
         columns = _tables.split_columns(table)
         if known is None:

@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swarmsvm import _checks
-
-#: Text that marks a gap, beside empty text.
-GAP_MARKERS = ("?", "NA", "N/A", "NaN", "nan", "null")
+from swarmsvm import _checks, _core
+from swarmsvm._gaps import gap_numbers, without_gap_numbers
 
 Floats = NDArray[np.float64]
 #: The names of each column's categories, or None for a numeric column. "" names a gap.
@@ -87,8 +85,10 @@ def _frame_column(series: "nw.Series[Any]") -> Column:
     )
 
 
-def plain_numbers(table: Any) -> Floats | None:
+def plain_numbers(table: Any, markers: Collection[str]) -> Floats | None:
     """The whole table at once if its types are all numeric, which wide tables need."""
+    if gap_numbers(tuple(markers)):
+        return None
     if isinstance(table, np.ndarray):
         return np.ascontiguousarray(table, np.float64) if table.dtype.kind in "iuf" else None
     if nw.dependencies.is_pandas_dataframe(table):
@@ -107,6 +107,8 @@ def _name(value: Any, markers: Collection[str]) -> str:
     """Name a cell so that 1, 1.0 and "1" agree, as a column's type can change between files."""
     if isinstance(value, (Real, np.bool_)):
         number = float(value)
+        if number in gap_numbers(tuple(markers)):
+            return ""
         if isinstance(value, Integral):
             return str(int(value))
         return "" if np.isnan(number) else str(int(number)) if number.is_integer() else repr(number)
@@ -123,9 +125,10 @@ def distinct_names(column: Column, markers: Collection[str]) -> tuple[list[str],
 def _numbers(column: Column, markers: Collection[str]) -> Floats:
     """Raise ValueError if a cell is neither a number nor a gap."""
     if column.values.dtype.kind in "biuf":
-        return column.values.astype(np.float64, copy=False)
+        return without_gap_numbers(column.values.astype(np.float64, copy=False), markers)
     names, positions = distinct_names(column, markers)
-    return np.array([float(name or "nan") for name in names])[positions]
+    numbers = np.array([float(name or "nan") for name in names])
+    return without_gap_numbers(numbers, markers)[positions]
 
 
 def _is_numeric(column: Column, markers: Collection[str]) -> bool:
@@ -211,8 +214,7 @@ def to_codes(columns: Sequence[Column], categories: Categories, markers: Collect
                 raise ValueError(f"Column {j} held numbers in fit, but now: {error}.") from error
         else:
             names, positions = distinct_names(column, markers)
-            code_of = {name: code for code, name in enumerate(known.tolist())}
-            codes[:, j] = np.array([code_of.get(name, -1) for name in names])[positions]
+            codes[:, j] = _core.category_codes(known.tolist(), names)[positions]
     return np.ascontiguousarray(codes)
 
 

@@ -27,7 +27,7 @@ struct Columns {
   std::vector<std::string> names{};
   /// For each categorical column, the names of its codes. The empty name is that of a gap.
   std::map<Index, std::vector<std::string>> categories{};
-  /// Text that marks a gap, as empty text always does.
+  /// Text that marks a gap, as empty text always does. One such as "-999" marks that number too.
   std::vector<std::string> missing_values{};
 };
 

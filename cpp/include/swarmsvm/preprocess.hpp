@@ -94,6 +94,11 @@ struct OutputColumn {
   bool operator==(const OutputColumn&) const = default;
 };
 
+/// Each cell's position among the names of a column's categories, or -1. A column's type changes
+/// with the file, so a cell without an equal name finds an equal number, and "True" is 1.
+[[nodiscard]] SWARMSVM_API std::vector<int> category_codes(std::span<const std::string> names,
+                                                           std::span<const std::string> cells);
+
 class SWARMSVM_API Preprocessor {
  public:
   /// The outputs are in the order of their source columns.

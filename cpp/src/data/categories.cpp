@@ -5,17 +5,9 @@
 #include <memory>
 
 #include "runtime/constants.hpp"
+#include "swarmsvm/preprocess.hpp"
 
 namespace swarmsvm {
-namespace {
-
-std::optional<double> number_or_truth(std::string_view text) {
-  if (text == "true" || text == "True" || text == "TRUE") return 1;
-  if (text == "false" || text == "False" || text == "FALSE") return 0;
-  return parse_number(text);
-}
-
-}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\n\v\f\r";
@@ -25,6 +17,8 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
+  if (text == "true" || text == "True" || text == "TRUE") return 1;
+  if (text == "false" || text == "False" || text == "FALSE") return 0;
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
   const char* const first = std::to_address(text.begin());
@@ -48,7 +42,7 @@ Categories::Categories(std::span<const std::string> names) {
 
 int Categories::code_of_text(std::string_view text) const {
   if (const auto named = by_name_.find(text); named != by_name_.end()) return named->second;
-  const std::optional<double> number = number_or_truth(text);
+  const std::optional<double> number = parse_number(text);
   const auto equal = number && !std::isnan(*number) ? by_number_.find(*number) : by_number_.end();
   return equal == by_number_.end() ? -1 : equal->second;
 }
@@ -65,6 +59,15 @@ double Categories::code_of_value(double value) const {
   if (numbers_.empty()) return value;
   const auto equal = by_number_.find(value);
   return equal == by_number_.end() ? -1 : equal->second;
+}
+
+std::vector<int> category_codes(std::span<const std::string> names,
+                                std::span<const std::string> cells) {
+  const Categories known(names);
+  std::vector<int> codes;
+  codes.reserve(cells.size());
+  for (const std::string& cell : cells) codes.push_back(known.code_of_text(cell));
+  return codes;
 }
 
 }  // namespace swarmsvm

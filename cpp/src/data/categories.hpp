@@ -13,7 +13,7 @@ namespace swarmsvm {
 
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
-/// Empty unless the whole text is a number, with a decimal point in every locale.
+/// Empty unless the whole text is a number, with a decimal point in every locale. True is 1.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
 /// A categorical column. Its *value* for a category is the number that names it, if all the names
@@ -22,7 +22,9 @@ class Categories {
  public:
   explicit Categories(std::span<const std::string> names);
 
-  /// -1 if there is none. "1.0" and "true" also find "1", as a column's type changes with the file.
+  [[nodiscard]] bool has_numbers() const { return !numbers_.empty(); }
+
+  /// As in category_codes.
   [[nodiscard]] int code_of_text(std::string_view text) const;
   [[nodiscard]] double value_of_text(std::string_view text) const;
   [[nodiscard]] double code_of_value(double value) const;

@@ -78,13 +78,20 @@ struct Pipeline::State {
               ".");
       categories.emplace(column, Categories(names));
     }
+    for (const std::string& marker : columns.missing_values) {
+      const double number = parse_number(marker).value_or(kNaN);
+      if (std::isfinite(number)) gap_numbers.push_back(number);
+    }
   }
 
   /// Without its white space, and empty if it marks a gap.
   [[nodiscard]] std::string_view content(std::string_view cell) const {
     const std::vector<std::string>& markers = parts.columns.missing_values;
     cell = trimmed(cell);
-    return std::ranges::find(markers, cell) == markers.end() ? cell : std::string_view();
+    const bool is_gap = std::ranges::find(markers, cell) != markers.end() ||
+                        (!gap_numbers.empty() &&
+                         std::ranges::count(gap_numbers, parse_number(cell).value_or(kNaN)) > 0);
+    return is_gap ? std::string_view() : cell;
   }
 
   /// Calls predict(model, rows as it takes them).
@@ -102,11 +109,26 @@ struct Pipeline::State {
         parts.model);
   }
 
+  /// Whether raw values must be looked up before the steps.
+  [[nodiscard]] bool translates() const { return !categories.empty() || !gap_numbers.empty(); }
+
+  void translate(std::span<double> rows) const {
+    for (std::size_t at = 0; at < rows.size() && !gap_numbers.empty(); ++at) {
+      if (std::ranges::find(gap_numbers, rows[at]) == gap_numbers.end()) continue;
+      const auto known = categories.find(at % inputs);
+      if (known == categories.end() || known->second.has_numbers()) rows[at] = kNaN;
+    }
+    for (const auto& [column, known] : categories) {
+      for (std::size_t at = column; at < rows.size(); at += inputs)
+        rows[at] = known.code_of_value(rows[at]);
+    }
+  }
+
   /// Some rows of x as the model takes them, in `storage` if they had to change.
   DataView prepare(const DataView& x, std::size_t first, std::size_t count, StoredRows& storage,
                    const Execution& execution) const {
     DataView rows;
-    if (x.is_sparse() || !categories.empty()) {
+    if (x.is_sparse() || translates()) {
       std::vector<Index> chosen(count);
       std::iota(chosen.begin(), chosen.end(), static_cast<Index>(first));
       storage.assign(x, chosen);
@@ -114,15 +136,12 @@ struct Pipeline::State {
     } else {
       rows = MatrixView{x.row(first).values.data(), count, inputs};
     }
-    if (rows.is_sparse() && !categories.empty()) {
+    if (rows.is_sparse() && translates()) {
       StoredRows dense;
       rows = dense_view(rows, dense.values);
       storage = std::move(dense);
     }
-    for (const auto& [column, known] : categories) {
-      for (std::size_t at = column; at < storage.values.size(); at += inputs)
-        storage.values[at] = known.code_of_value(storage.values[at]);
-    }
+    if (translates()) translate(storage.values);
     for (const Preprocessor& step : parts.steps) {
       storage = step.transform_rows(rows, execution);
       rows = storage.view(step.outputs().size());
@@ -135,7 +154,7 @@ struct Pipeline::State {
     require(x.columns() == inputs, "X must have ", inputs, " columns; got ", x.columns(), ".");
     if (x.is_sparse()) check_structure(x.sparse());
     const bool takes_any = !std::holds_alternative<NaiveBayesModel>(parts.model);
-    if (parts.steps.empty() && categories.empty() && (takes_any || !x.is_sparse()))
+    if (parts.steps.empty() && !translates() && (takes_any || !x.is_sparse()))
       return call(x, predict);
     const std::size_t at_once = std::max(kValuesAtOnce / widest, kLeastRowsAtOnce);
     std::vector<T> out;
@@ -155,6 +174,7 @@ struct Pipeline::State {
   std::size_t widest = 0;
   std::vector<Index> classes;
   std::map<std::size_t, Categories> categories;
+  std::vector<double> gap_numbers;
 };
 
 Pipeline::Pipeline(PipelineParts parts, std::vector<std::string> attachments)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from swarmsvm._gaps import without_gap_numbers
 from swarmsvm.cli._console import listed
 from swarmsvm.cli._layout import Layout
 from swarmsvm.cli._numbers import NumberColumn, parse_numbers
@@ -17,16 +18,18 @@ from swarmsvm.cli._table import Cells
 _LEAST_ROWS_FOR_ID = 20
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid)|id[\W_].*|index|row|unnamed.*|#|)|.*[a-z]I[dD]")
 #: Such as "$1,200", "12%", "(3.5)" and "70 kg".
-_WITH_SYMBOL = r"^[-+(]?[\p{Sc}<>]? ?[-+]?[.,]?\d[\d.,' ]*\pZ?[%\p{Sc}]?\)?$"
-_WITH_UNIT = r"^[-+]?\d[\d.,' ]*\pZ?[\pL°/²³]{1,6}$"
+_WITH_SYMBOL = r"^[-+(]?([A-Z]{0,2}\p{Sc}|[<>])? ?[-+]?[.,]?\d[\d.,' ]*\pZ?[%\p{Sc}]?\)?$"
+_WITH_UNIT = r"^[-+]?\d[\d.,' ]*\pZ?[\pL°/²³]{1,12}$"
 
 
 def is_id(name: str, column: Any) -> bool:
     """Text that never repeats, row numbers, or whole numbers under a name such as "id"."""
     if isinstance(column, np.ndarray):
+        column = column[~np.isnan(column)]
         if len(column) < 2 or not (column == np.floor(column)).all():
             return False
-        if not _ID_NAME.fullmatch(name) and np.ptp(column) != len(column) - 1:
+        is_in_order = column.min() in (0, 1) or (np.diff(column) > 0).all()
+        if not _ID_NAME.fullmatch(name) and not (is_in_order and np.ptp(column) == len(column) - 1):
             return False
         share, least = len(np.unique(column)) / len(column), 1.0
     else:
@@ -66,7 +69,11 @@ def typed_columns(
         "Correct it, or pass it to --missing if it marks a gap, or the column to --categorical."
     )
     parsed = parse_numbers(numeric.values(), args.decimal, layout.separator, way_out)
-    return columns | dict(zip(numeric, parsed, strict=True))
+    columns |= zip(numeric, parsed, strict=True)
+    return {
+        j: without_gap_numbers(column, args.missing) if isinstance(column, np.ndarray) else column
+        for j, column in columns.items()
+    }
 
 
 def spelling_notes(name: str, column: Any) -> list[str]:

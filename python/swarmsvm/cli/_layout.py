@@ -2,11 +2,13 @@
 
 import csv
 import io
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from swarmsvm.cli._console import listed
 from swarmsvm.cli._numbers import looks_numeric
@@ -18,7 +20,7 @@ _SAMPLE_CHARACTERS = 2**22
 
 
 def _key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,11 @@ class _Row:
     def filled(self) -> int:
         return sum(map(bool, self.cells))
 
+    @property
+    def reach(self) -> int:
+        """The number of cells up to the last that is filled."""
+        return max(position + 1 for position, cell in enumerate(self.cells) if cell)
+
 
 def _sample(text: str, separator: str) -> list[_Row]:
     """The first rows that are not empty."""
@@ -90,21 +97,34 @@ def _fit(rows: list[_Row], wanted: Collection[str]) -> tuple[bool, bool, int]:
 
 def _first_row(rows: list[_Row], wanted: Collection[str]) -> int:
     """The header, below any title. It may lack one name, as that of an index."""
-    width, fullest = _width(rows), max(row.filled for row in rows)
-    is_full = [row.filled >= max(min(width, 2), min(fullest, width) - 1) for row in rows]
-    matches = [sum(_key(cell) in wanted for cell in row.cells) for row in rows]
-    fits = [abs(len(row.cells) - width) <= (width > 2) for row in rows]
-    return max(range(len(rows)), key=lambda i: (fits[i], matches[i], is_full[i], -i))
+    width = _width(rows)
+    reach = max(row.reach for row in rows if len(row.cells) == width)
+    # Text that stands in several rows is a value, even if a column of that name is wanted.
+    counts = Counter(key for row in rows for key in set(map(_key, row.cells)))
+    names = {key for key in wanted if counts[key] == 1 or looks_numeric(key)}
+
+    def merit(row: _Row) -> tuple[bool, int, bool]:
+        fits = abs(len(row.cells) - width) <= (width > 2) or row.reach == reach
+        is_full = row.reach >= reach and row.filled >= max(min(reach, 2), reach - 1)
+        return fits, len(names.intersection(map(_key, row.cells))), is_full
+
+    return rows.index(max(rows, key=merit))
 
 
-def _is_data(names: list[str], wanted: Collection[str]) -> bool:
-    """Names may be numbers that count up, as the positions or wavelengths of a data frame do."""
-    if any(_key(name) in wanted and not looks_numeric(name) for name in names):
+def _is_data(names: list[str], rows: list[_Row], wanted: Collection[str]) -> bool:
+    """Names may be numbers in even steps, as the positions, years or wavelengths of a frame are."""
+    if any(_key(name) in wanted for name in names):
         return False
+    for position, name in enumerate(names):
+        cells = (row.cells[position : position + 1] for row in rows if row.cells != names)
+        if name and not looks_numeric(name) and [name] in cells:
+            return True
     numbers = [name for name in names if looks_numeric(name)]
-    positions = [str(position) for position in range(len(numbers) + 1)]
-    counts_up = len(numbers) > 1 and numbers in (positions[:-1], positions[1:])
-    return 2 * len(numbers) >= len(names) and not counts_up
+    if not all(map(str.isdecimal, numbers)):
+        return True
+    steps = {int(after) - int(before) for before, after in pairwise(numbers)}
+    is_even = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or numbers[0] == "0")
+    return bool(numbers) and not is_even
 
 
 def find_layout(text: str, wanted_names: Collection[str], has_header: bool) -> Layout:
@@ -117,14 +137,16 @@ def find_layout(text: str, wanted_names: Collection[str], has_header: bool) -> L
     rows = samples[separator]
     if not has_header:
         width = _width(rows)
-        rows = rows[next(i for i, row in enumerate(rows) if len(row.cells) == width) :]
+        rows = rows[
+            next(i for i, row in enumerate(rows) if row.filled > 1 or len(row.cells) == width) :
+        ]
         names = [f"x{position + 1}" for position in range(width)]
         return Layout(separator, names, rows[0].start, [row.cells for row in rows])
     header, *rows = rows[_first_row(rows, wanted) :]
-    if _is_data(header.cells, wanted):
+    if _is_data(header.cells, rows, wanted):
         raise ValueError(
             f"the first row looks like data, and not like names: {listed(header.cells, 4)}. Add a "
-            "header, or pass --no-header."
+            "header, or pass --no-header; or, if these are names, pass one to --target."
         )
     if not rows:
         raise ValueError("the input has a header, but no rows.")

@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 MAX_INDEX = 2**22
-_LABEL = r"[^\s,;:|#]+"
+_LABEL = r"[-+.\deE]+"
 _PAIR = r"\d+:[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
-# Comments, empty lines and labels alone, and then the start of a line with a pair.
-_START = re.compile(rf"(\s*(#.*|[-+.\d]+[ \t]*)\r?\n)*+\s*({_LABEL}[ \t]+)?(qid:\d|{_PAIR}(\s|$))")
+# Comments, empty lines and labels alone, and then a line of pairs, or the start of a long one.
+_START = re.compile(
+    rf"(\s*(#.*|{_LABEL}[ \t]*)\r?\n)*+\s*({_LABEL}[ \t]+)?"
+    rf"(qid:\d|({_PAIR}[ \t]+){{8}}|({_PAIR}[ \t]*){{1,8}}+([#\r\n]|$))"
+)
 
 
 def is_libsvm(text: str) -> bool:

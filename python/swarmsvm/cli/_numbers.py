@@ -69,16 +69,17 @@ class NumberColumn:
     def mark(self, proven_in_file: set[str], separator: str) -> str:
         if proven := self.proven_marks():
             return max(sorted(proven), key=lambda mark: pc.sum(self._fits[mark]).as_py())
-        if len(proven_in_file) == 1:
+        # A point parts the thousands where semicolons part the cells, and seldom elsewhere.
+        if proven_in_file == {"."} or (proven_in_file == {","} and separator == ";"):
             return min(proven_in_file)
-        # Semicolons part the cells where a point parts the thousands.
-        has_mark = pc.match_substring_regex(self.cells, "[.,]" if separator == ";" else ",")
+        marks = "[.]" if proven_in_file == {","} else "[.,]" if separator == ";" else ","
+        has_mark = pc.match_substring_regex(self.cells, marks)
         if cell := self.first(pc.and_(has_mark, self._fits["."])):
             raise ValueError(
                 f"{cell}, whose mark may be a decimal one or part thousands. Name the decimal "
                 "mark: --decimal . or --decimal ,"
             )
-        return "."
+        return "," if proven_in_file == {","} else "."
 
     def values(self, mark: str, way_out: str) -> NDArray[np.float64]:
         if cell := self.first(pc.invert(self._fits[mark])):

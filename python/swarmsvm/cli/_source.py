@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import re
 import sys
 import unicodedata
 import zlib
@@ -15,6 +16,8 @@ from functools import partial
 from pathlib import Path
 
 MAX_TEXT_BYTES = 2**32
+#: Arrow takes a quote for text unless it follows the separator at once.
+_SPACE_BEFORE_QUOTE = re.compile(r'([,;\t|]) +"(?=[^",;\t|\r\n])')
 
 
 def _example() -> str:
@@ -60,7 +63,8 @@ def read_text(args: Namespace) -> str:
             f"{args.data} cannot be read as text: {error}. Save it as UTF-8 CSV, or name its "
             "encoding, as in --encoding cp1252."
         ) from error
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    return _SPACE_BEFORE_QUOTE.sub(r'\1"', text) if ' "' in text[: 2**16] else text
 
 
 def check_output(output: str | None, *inputs: str | None) -> None:

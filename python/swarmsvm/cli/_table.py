@@ -19,7 +19,7 @@ Cells = list[Any]
 
 
 def _read(text: str, layout: Layout, numeric: Collection[int], gaps: Collection[str]) -> Cells:
-    uneven = []
+    uneven, has_quotes = [], '"' in text
 
     def skips(row: Any) -> str:
         is_blank = not row.text.strip(f' \t"{layout.separator}')
@@ -37,7 +37,7 @@ def _read(text: str, layout: Layout, numeric: Collection[int], gaps: Collection[
             csv.ReadOptions(column_names=list(types), block_size=block_size),
             csv.ParseOptions(
                 delimiter=layout.separator,
-                newlines_in_values='"' in text,
+                newlines_in_values=has_quotes,
                 invalid_row_handler=skips,
             ),
             csv.ConvertOptions(column_types=types, null_values=[*NUMERIC_GAPS, *gaps]),
@@ -52,6 +52,9 @@ def _read(text: str, layout: Layout, numeric: Collection[int], gaps: Collection[
             f"columns: {uneven[0].text[:60]!r}. Complete or remove it, or quote the cells that "
             f"contain {layout.separator!r}."
         ) from error
+    for j, column in enumerate(table.columns if has_quotes else ()):
+        if j not in numeric:
+            _check_quotes(layout, column)
     return [
         column.to_numpy() if j in numeric else pc.utf8_trim_whitespace(column)
         for j, column in enumerate(table.columns)
@@ -79,11 +82,28 @@ def _plain_columns(layout: Layout, wanted: Collection[int], gaps: Collection[str
 
 def _check_no_totals(text: str, layout: Layout) -> None:
     last = text[-(2**20) :].rstrip(f' \t\r\n"{layout.separator}').rpartition("\n")[2]
-    word = re.match(r'"?((grand )?totals?|sum|average|mean):?"?[,;\t|]', last, re.IGNORECASE)
+    word = re.match(r'"?((grand )?totals?|sum):?"?[,;\t|]', last, re.IGNORECASE)
     if word and text.count(word[0], layout.start) == 1:
-        cells = last.split(layout.separator)
-        if len(cells) < len(layout.names) or "" in cells:  # Text has no sum.
-            raise ValueError(f"the last row looks like one of totals: {last[:40]!r}. Remove it.")
+        raise ValueError(f"the last row looks like one of totals: {last[:40]!r}. Remove it.")
+
+
+def _check_quotes(layout: Layout, column: Any) -> None:
+    """A quote that is never closed takes the next rows into its cell."""
+    for cell in column.filter(pc.match_substring(column, "\n")).to_pylist():
+        row = cell.split("\n")[1].split(layout.separator)
+        has_numbers = any(
+            looks_numeric(own.strip()) and looks_numeric(usual)
+            for own, usual in zip(row, layout.sample[0], strict=False)
+        )
+        if len(row) == len(layout.names) and has_numbers:
+            raise ValueError(f"the quote before {cell[:40]!r} is not closed on its line.")
+
+
+def has_inner_empty_rows(text: str, layout: Layout) -> bool:
+    """Such a row may also be one whose values are all missing."""
+    empty_row = "\n" + layout.separator * (len(layout.names) - 1)
+    end = len(text.rstrip(f"\r\n{layout.separator}"))
+    return any(text.find(empty_row + ending, layout.start, end) >= 0 for ending in "\r\n")
 
 
 def read_cells(text: str, layout: Layout, numeric: Collection[int], gaps: Collection[str]) -> Cells:

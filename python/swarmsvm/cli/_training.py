@@ -4,6 +4,7 @@ import re
 from argparse import Namespace
 from collections import Counter
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from swarmsvm._tables import GAP_MARKERS
+from swarmsvm._gaps import GAP_MARKERS
 from swarmsvm.cli._columns import is_id, spelling_notes, typed_columns
 from swarmsvm.cli._console import listed
 from swarmsvm.cli._layout import Layout, find_layout
@@ -23,6 +24,8 @@ from swarmsvm.cli._table import Cells, as_matrix, check_finite, distinct, read_c
 
 _TEXT_GAPS = (*GAP_MARKERS, "n/a", "#N/A", "NULL", "<NA>")
 _MAX_CLASSES = 1000
+#: Not "007", which is a code. NumPy writes 12 as 1.200000000000000000e+01.
+_WHOLE = r"[-+]?((0|[1-9]\d{0,17})(\.0*|,00?)?|\d\.0*e\+00|\d\.\d0*e\+01|\d\.\d\d0*e\+02)"
 #: LIBSVM text stays sparse above this many cells, if under a tenth of them are filled.
 _MAX_DENSE_CELLS = 2**20
 
@@ -45,7 +48,7 @@ class Training:
 def _labels(cells: Any, what: str) -> NDArray[Any]:
     """Whole numbers become integers, so that "+1", "1" and "1.0" are one class."""
     texts, positions = distinct(cells)
-    are_whole = all(re.fullmatch(r"[-+]?(0|[1-9]\d{0,17})([.,]0{1,2})?", text) for text in texts)
+    are_whole = all(re.fullmatch(_WHOLE, text) for text in texts)
     if len(texts) > _MAX_CLASSES or (len(texts) > 20 and 2 * len(texts) > len(positions)):
         raise ValueError(
             f"{what} has {len(texts):,} different values in {len(positions):,} rows, so they are "
@@ -55,7 +58,7 @@ def _labels(cells: Any, what: str) -> NDArray[Any]:
         raise ValueError(
             f"{what} holds measurements, and not classes. For those, use swarmsvm.SVR."
         )
-    labels = [int(re.split("[.,]", text)[0]) for text in texts] if are_whole else texts
+    labels = [int(Decimal(text.replace(",", "."))) for text in texts] if are_whole else texts
     return np.array(labels)[positions]
 
 

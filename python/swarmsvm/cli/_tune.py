@@ -73,6 +73,8 @@ def _show_summary(found: dict[str, Any]) -> None:
 
 
 def run(args: Namespace) -> None:
+    if args.output == "-":
+        raise ValueError("-o needs a file: standard output has the report.")
     check_output(args.output, args.data)
     data = read_training(args)
     check_classes(data)
