@@ -151,8 +151,8 @@ class ArchiveReader {
 
  private:
   struct Field {
-    FieldType type;
-    std::size_t count;
+    FieldType type = FieldType::int64;
+    std::size_t count = 0;
     std::string_view bytes;
   };
 
