@@ -25,7 +25,7 @@ struct Block {
 
   [[nodiscard]] Block part(std::size_t first_row, std::size_t first_column, std::size_t row_count,
                            std::size_t column_count) const {
-    return {&(*this)(first_row, first_column), row_count, column_count, stride};
+    return {data + first_row * stride + first_column, row_count, column_count, stride};
   }
 
   [[nodiscard]] Block some_rows(std::size_t first, std::size_t count) const {
