@@ -213,6 +213,13 @@ def test_only_tune_imports_scikit_learn(cli, table, tmp_path):
     assert (len(lines), lines[-1]) == (95, "False")
 
 
+def test_a_process_predicts_from_a_file(cli, table):
+    tune(cli, "--model", "nb")
+    arguments = ["predict", "model.ssvm", "data.csv"]
+    found = subprocess.check_output([sys.executable, "-m", "swarmsvm", *arguments], text=True)
+    assert found == cli(*arguments)
+
+
 def test_a_missing_extra_is_named():
     done = python(
         "import sys; sys.modules['pyarrow'] = None; from swarmsvm.cli import main;"

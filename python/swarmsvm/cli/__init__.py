@@ -29,9 +29,6 @@ def _run(args: Namespace) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     """Return the exit status: 0, 1 after an error or 130 after Ctrl-C. Bad usage exits with 2."""
     args = make_parser().parse_args(argv)
-    if argv is None and args.command == "predict" and not args.example:
-        # Arrow imports pandas wherever it is installed, which takes as long as all the rest.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     try:
         _run(args)
     except KeyboardInterrupt:
