@@ -1,7 +1,10 @@
 // The public fits: from checked data to machines, and from those to a model.
 #include <algorithm>
+#include <optional>
 
 #include "data/eigen_views.hpp"
+#include "data/row_lists.hpp"
+#include "data/rows.hpp"
 #include "data/validation.hpp"
 #include "models/merged_rows.hpp"
 #include "models/svm_options.hpp"
@@ -86,11 +89,13 @@ std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set,
   space.assign(x, keeps_origin ? kPlainDot : kernel);
   // Calibration must leave out rows, not groups of equal ones: without a whole group, the same
   // point in another class would win there.
-  if (space.is_precomputed() || options.probability)
-    return MachineTrainer().fit(space, set, options, run);
-  const MergedRows merged(x, set);
-  std::vector<MachineFit> fits = MachineTrainer().fit(space, merged.set(), options, run);
-  for (MachineFit& fit : fits) merged.spread(fit);
+  std::optional<MergedRows> merged;
+  if (!space.is_precomputed() && !options.probability) merged.emplace(x, set);
+  std::vector<MachineFit> fits =
+      MachineTrainer().fit(space, merged ? merged->set() : set, options, run);
+  if (merged) {
+    for (MachineFit& fit : fits) merged->spread(fit);
+  }
   if (is_linear && !keeps_origin) uncenter(x, space.layout().center, fits);
   return fits;
 }
