@@ -4,7 +4,7 @@ find_package(pybind11 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 swarmsvm_configure(_core)
-set_target_properties(_core PROPERTIES UNITY_BUILD ${SWARMSVM_UNITY} UNITY_BUILD_BATCH_SIZE 5)
+set_target_properties(_core PROPERTIES UNITY_BUILD ${SWARMSVM_UNITY} UNITY_BUILD_BATCH_SIZE 6)
 target_link_libraries(_core PRIVATE swarmsvm::swarmsvm)
 # The bindings run no loops, and build in half the time this way.
 target_compile_options(_core PRIVATE -O1)

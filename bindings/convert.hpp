@@ -31,6 +31,7 @@ void bind_preprocess(py::module_& module);
 void bind_search(py::module_& module);
 void bind_search_results(py::module_& module);
 void bind_svm(py::module_& module);
+void bind_text(py::module_& module);
 void bind_twin(py::module_& module);
 
 template <class T>

@@ -39,4 +39,5 @@ PYBIND11_MODULE(_core, module) {
   bind_search_results(module);
   bind_search(module);
   bind_files(module);
+  bind_text(module);
 }

@@ -137,6 +137,25 @@ def test_another_search_is_refused(path, change, cause):
     assert path.read_bytes() == before
 
 
+def test_other_column_types_are_refused(path):
+    table = pd.DataFrame({"code": np.arange(120) % 7})
+    model = search(make_pipeline(TableEncoder(), SVC()), {"svc__C": [1, 2]}, checkpoint=path)
+    with pytest.raises(ValueError, match="other column types"):
+        model.fit(table, DATA[1]).fit(table.astype("category"), DATA[1])
+
+
+def test_a_scorer_with_other_captured_values_is_refused(path):
+    def with_beta(beta):
+        def scorer(model, X, y):
+            return fbeta_score(y, model.predict(X), beta=beta)
+
+        return search(checkpoint=path, max_evals=5, scoring=scorer).fit(*DATA)
+
+    assert_same_search(with_beta(0.1), with_beta(0.1))
+    with pytest.raises(ValueError, match="other values that its functions read"):
+        with_beta(9)
+
+
 def test_other_data_is_refused(path):
     X, y = DATA
     table = pd.DataFrame(X).add_prefix("x").assign(kind=np.where(X[:, 0] > 0.5, "u", None))

@@ -220,6 +220,27 @@ def test_a_process_predicts_from_a_file(cli, table):
     assert found == cli(*arguments)
 
 
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        (["predict", "model.ssvm", "text"], "numpy"),
+        (["predict", "model.ssvm", "table"], "pandas"),
+        (["tune", "table", "--model", "nb", "--quiet"], "pandas"),
+    ],
+)
+def test_a_process_imports_only_what_it_needs(cli, tmp_path, arguments, unused):
+    X = np.arange(24.0).reshape(12, 2) + 0.5
+    swarmsvm.save(swarmsvm.SVC().fit(X, X[:, 0] > 11), "model.ssvm")
+    (tmp_path / "text").write_text("0 1:20 2:21\n")
+    pd.DataFrame(X).assign(y=X[:, 0] > 11).to_csv("table", index=False)
+    done = python(
+        f"import sys; sys.argv[1:] = {arguments}; from swarmsvm.cli import run_process;"
+        f"print(run_process(), {unused!r} in sys.modules)"
+    )
+    assert done.stdout.endswith("0 False\n"), done.stderr
+    assert "True" in done.stdout
+
+
 def test_a_missing_extra_is_named():
     done = python(
         "import sys; sys.modules['pyarrow'] = None; from swarmsvm.cli import main;"

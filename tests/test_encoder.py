@@ -85,3 +85,21 @@ def test_bad_input_names_its_cause():
         TableEncoder().fit(ROWS).transform([["large", "red", 1]])
     with pytest.raises(ValueError, match="infinity, in column 1"):
         TableEncoder().fit([[1, np.inf], [2, 3]])
+
+
+DAYS = pd.Series(pd.to_datetime(["2020-01-01", None, "2020-01-04", "2021-06-30"]))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        DAYS.dt.date.to_frame(),
+        DAYS.dt.tz_localize("UTC").astype(object).to_frame(),
+        (DAYS - DAYS[0]).to_frame(),
+        pl.DataFrame({"wait": [0, None, 3, 546]}).select(pl.duration(days="wait")),
+        DAYS.to_numpy("datetime64[D]")[:, None],
+    ],
+)
+def test_dates_and_durations_of_any_type_are_numbers(table):
+    expected = TableEncoder().fit_transform(np.array([[0], [np.nan], [3], [546]]))
+    assert_allclose(TableEncoder().fit_transform(table), expected)

@@ -255,6 +255,26 @@ def test_an_unfitted_model_is_refused(path, model):
         save(model, path)
 
 
+@pytest.mark.parametrize("last", [0.5, 0.1, 1e-60, 2.0**24 + 1])
+def test_float32_values_take_half_the_room_and_others_keep_every_bit(path, last):
+    X = np.random.default_rng(0).random((300, 200), np.float32).astype(np.float64)
+    X[-1, -1] = last
+    model = SVR(gamma=1e-3, epsilon=0, C=1e-3).fit(X, X[:, 0] + (np.arange(300) == 299))
+    save(model, path)
+    assert model.support_[-1] == 299
+    assert_array_equal(load(path).support_vectors_, model.support_vectors_)
+    assert (path.stat().st_size < 0.6 * model.support_vectors_.nbytes) == (last == 0.5)
+
+
+def test_a_released_file_with_float32_values_opens():
+    """Its rows are eighths, which no library generates."""
+    X = (np.arange(600.0).reshape(30, 20) ** 2 % 17) / 8
+    loaded = load(STORED / "version-3.ssvm")
+    assert_array_equal(loaded.support_vectors_, X[loaded.support_])
+    expected = svm.SVC(tol=1e-7).fit(X, np.arange(30) % 2).decision_function(X)
+    assert_allclose(loaded.decision_function(X), expected, atol=1e-5)
+
+
 def test_bad_files_and_paths(path, wine):
     model = OneClassSVM().fit(wine[0])
     save(model, path)
@@ -264,7 +284,7 @@ def test_bad_files_and_paths(path, wine):
         (whole[:12], "ends too early"),
         (b"", "not a swarmsvm model file"),
         (pickle.dumps(model), "not a swarmsvm model file"),
-        (whole.replace(b"SWARMSVM\x02", b"SWARMSVM\x03"), "version 3.*Upgrade"),
+        (whole.replace(b"SWARMSVM\x03", b"SWARMSVM\x04"), "version 4.*Upgrade"),
     ]:
         path.write_bytes(content)
         with pytest.raises(ValueError, match=message):

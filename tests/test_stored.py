@@ -97,7 +97,7 @@ def test_a_released_pickle_opens(name):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b"SWARMSVM\x02", b"SWARMSVM\x63", "format version 99.*Upgrade"),
+        (b"SWARMSVM\x03", b"SWARMSVM\x63", "format version 99.*Upgrade"),
         (b"SWARMSVM", b"SWARMSVX", "not a stored swarmsvm model"),
         (b"intercepts", b"intercepty", "checksum"),
     ],

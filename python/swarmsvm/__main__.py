@@ -1,3 +1,3 @@
-from swarmsvm.cli import main
+from swarmsvm.cli import run_process
 
-raise SystemExit(main())
+raise SystemExit(run_process())

@@ -1,8 +1,6 @@
 """Checks on parameters, whose errors name the parameter, its value and what is allowed."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
@@ -10,10 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state
 
-from swarmsvm import _core
-
-_LARGEST_INTEGER = 2**31 - 1
-_search_threads: ContextVar[int] = ContextVar("search_threads", default=0)
+LARGEST_INTEGER = 2**31 - 1
 
 
 class InvalidParameterError(ValueError, TypeError):
@@ -31,7 +26,7 @@ def number(name: str, value: Any) -> float:
     return float(value)
 
 
-def integer(name: str, value: Any, least: int, most: int = _LARGEST_INTEGER) -> int:
+def integer(name: str, value: Any, least: int, most: int = LARGEST_INTEGER) -> int:
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         refuse(name, value, f"an integer from {least} to {most}")
     return int(value)
@@ -54,29 +49,7 @@ def choice(name: str, value: Any, allowed: Collection[str]) -> str:
 
 
 def seed(random_state: Any) -> int:
-    return int(check_random_state(random_state).randint(_LARGEST_INTEGER))
-
-
-def threads(n_jobs: Any) -> int:
-    """Return the threads to ask the core for, where 0 means all that are available."""
-    if n_jobs is None:
-        return _search_threads.get()
-    if not isinstance(n_jobs, Integral) or n_jobs == 0:
-        refuse("n_jobs", n_jobs, "None, -1 (all cores) or another integer that is not 0")
-    count = min(int(n_jobs), _LARGEST_INTEGER)
-    if count == -1:
-        return _search_threads.get()
-    return count if count > 0 else max(1, _core.available_threads() + 1 + count)
-
-
-@contextmanager
-def limited_threads(count: int) -> Iterator[None]:
-    """Make fits inside a search use the search's threads, unless they name their own number."""
-    token = _search_threads.set(count)
-    try:
-        yield
-    finally:
-        _search_threads.reset(token)
+    return int(check_random_state(random_state).randint(LARGEST_INTEGER))
 
 
 def row_weights(sample_weight: Any, rows: int) -> NDArray[np.float64] | None:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from swarmsvm import _checks, _core, _matrices
+from swarmsvm import _checks, _matrices, _threads
+from swarmsvm._fitted import SolverEstimator
 from swarmsvm._matrices import Floats
 
 
@@ -21,24 +21,15 @@ class TrainingData:
         self.weights = _checks.row_weights(sample_weight, len(self.labels))
 
 
-class CoreClassifier(ClassifierMixin, BaseEstimator):
-    n_jobs: int | None
-    _model: Any
-
+class CoreClassifier(ClassifierMixin, SolverEstimator):
     def _adopt(self, model: Any, data: TrainingData) -> None:
         _matrices.remember_columns(self, data.given)
         self._model, self._labels, self.classes_ = model, data.classes, data.classes[model.classes]
 
-    @property
-    def _fitted(self) -> Any:
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
-        return self._model
-
     def _apply(self, method: str, X: Any) -> Any:
         call = getattr(self._fitted, method)
         return call(
-            _matrices.for_core(_matrices.check_queries(self, X)), _checks.threads(self.n_jobs)
+            _matrices.for_core(_matrices.check_queries(self, X)), _threads.count(self.n_jobs)
         )
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -52,13 +43,6 @@ class CoreClassifier(ClassifierMixin, BaseEstimator):
         classes = len(self._fitted.classes)
         scores: Floats = self._apply("decision_values" if classes == 2 else "class_scores", X)
         return scores if classes == 2 else scores.reshape(-1, classes)
-
-    @property
-    def fit_status_(self) -> int:
-        return int(self._fitted.termination is not _core.Termination.converged)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from swarmsvm import _checks, _core, _matrices, _tables
+from swarmsvm import _checks, _core, _matrices, _tables, _threads
 from swarmsvm._gaps import GAP_MARKERS
 
 
@@ -84,7 +84,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         """Learn each column's kind, categories, fill value and scale."""
         table = _tables.as_table(X)
         categories, codes, plan = self._prepare(table)
-        preprocessor = _core.Preprocessor.fit(codes, plan, _checks.threads(None))
+        preprocessor = _core.Preprocessor.fit(codes, plan, _threads.count(None))
         _matrices.remember_columns(self, table)
         self._preprocessor, self.categories_ = preprocessor, categories
         return self
@@ -98,7 +98,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             columns = _tables.split_columns(table)
             codes = _tables.to_codes(columns, self.categories_, self.missing_values)
         _tables.check_finite(codes)
-        values = self._preprocessor.transform(codes, _checks.threads(None))
+        values = self._preprocessor.transform(codes, _threads.count(None))
         return values.reshape(len(codes), len(values) // len(codes))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

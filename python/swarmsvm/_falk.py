@@ -1,16 +1,14 @@
 """Local support vector classifiers."""
 
 import itertools
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
 
-from swarmsvm import _checks, _core, _parameters
+from swarmsvm import _checks, _core, _parameters, _threads
 from swarmsvm._classifier import CoreClassifier, TrainingData
 from swarmsvm._matrices import Floats
 from swarmsvm.svm._classifiers import has_probability
@@ -51,19 +49,10 @@ def falk_options(params: Mapping[str, Any], classes: NDArray[Any]) -> _core.Falk
 
 class BaseFalk(CoreClassifier):
     probability: bool
-    tol: float
-    max_iter: int
 
     def _adopt(self, model: _core.FalkModel, data: TrainingData) -> None:
         super()._adopt(model, data)
-        if model.termination is _core.Termination.converged:
-            return
-        if model.termination is _core.Termination.iteration_limit:
-            cause = f"A local solver terminated early (max_iter={self.max_iter}). Raise max_iter"
-        else:
-            cause = f"A local solver stalled short of tol={self.tol}. Lower C, raise nu or tol"
-        message = f"{cause}, or scale the features with StandardScaler or MinMaxScaler."
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self._warn_unless_converged("Lower C, raise nu or tol")
 
     def apply(self, X: Any) -> NDArray[np.int32]:
         """Return the position in `centers_` of the model that answers each row."""
@@ -181,7 +170,7 @@ class FalkSVC(BaseFalk):
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Cover the rows with neighbourhoods, and fit each. `sample_weight` scales the penalty."""
         data = TrainingData(self, X, y, sample_weight)
-        options, threads = falk_options(vars(self), data.classes), _checks.threads(self.n_jobs)
+        options, threads = falk_options(vars(self), data.classes), _threads.count(self.n_jobs)
         self._adopt(_core.fit_falk(data.rows, data.labels, options, data.weights, threads), data)
         return self
 
@@ -282,7 +271,7 @@ class FalkSVCCV(BaseFalk):
             *metric,
             _parameters.quick_seed(self.random_state),
         )
-        threads = _checks.threads(self.n_jobs)
+        threads = _threads.count(self.n_jobs)
         found = _core.select_falk(data.rows, data.labels, selection, data.weights, threads)
         self.best_params_, self.best_score_ = candidates[found.best], found.scores[found.best]
         self.cv_results_ = {"params": candidates, "mean_test_score": np.array(found.scores)}

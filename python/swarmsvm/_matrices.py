@@ -32,6 +32,12 @@ def remember_columns(estimator: Any, X: Any) -> None:
         validate_data(estimator, X, skip_check_array=True)
 
 
+def input_names(estimator: Any) -> list[str]:
+    """Those of `fit`, or else scikit-learn's x0, x1 and so on."""
+    numbered = (f"x{column}" for column in range(estimator.n_features_in_))
+    return list(getattr(estimator, "feature_names_in_", numbered))
+
+
 def check_queries(estimator: Any, X: Any) -> Any:
     """Check rows to predict against the columns that the estimator was fitted on."""
     # scikit-learn's validation costs more than predicting a row. The core checks the values.

@@ -10,7 +10,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length, column_or_
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swarmsvm import _checks, _core, _matrices, _tables
+from swarmsvm import _checks, _core, _matrices, _tables, _threads
 from swarmsvm._gaps import GAP_MARKERS
 from swarmsvm._tables import Categories, Floats
 from swarmsvm.optimize._methods import Optimizer, as_optimizer
@@ -165,7 +165,7 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
             len(classes),
             self._options(categories),
             weights,
-            _checks.threads(self.n_jobs),
+            _threads.count(self.n_jobs),
         )
         _matrices.remember_columns(self, table)
         self._model, self.classes_, self.categories_ = model, classes, categories
@@ -202,7 +202,7 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
         categories, codes = self._encode(table, self.categories_)
         weights = _checks.row_weights(sample_weight, len(targets))
         self._model = self._model.updated(
-            codes, _positions(targets, self.classes_), weights, _checks.threads(self.n_jobs)
+            codes, _positions(targets, self.classes_), weights, _threads.count(self.n_jobs)
         )
         self.categories_ = categories
         return self
@@ -215,14 +215,14 @@ class WeightedNB(ClassifierMixin, BaseEstimator):
         """Return the most probable class."""
         queries = self._queries(X)
         labels: NDArray[Any] = self.classes_[
-            self._model.predict(queries, _checks.threads(self.n_jobs))
+            self._model.predict(queries, _threads.count(self.n_jobs))
         ]
         return labels
 
     def predict_log_proba(self, X: Any) -> Floats:
         """Return the logarithm of each class's probability, also where that underflows."""
         queries = self._queries(X)
-        values = self._model.log_probabilities(queries, _checks.threads(self.n_jobs))
+        values = self._model.log_probabilities(queries, _threads.count(self.n_jobs))
         return values.reshape(-1, len(self.classes_))
 
     def predict_proba(self, X: Any) -> Floats:

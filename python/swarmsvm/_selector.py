@@ -44,8 +44,7 @@ def _input_scores(step: Any, scores: Floats) -> Floats:
     if isinstance(step, TableEncoder):
         sources = [source for source, _ in step._preprocessor.origins]
     else:
-        names = [f"x{column}" for column in range(step.n_features_in_)]
-        names = list(getattr(step, "feature_names_in_", names))
+        names = _matrices.input_names(step)
         position = {name: column for column, name in enumerate(names)}
         outputs = (
             step.get_feature_names_out(names) if hasattr(step, "get_feature_names_out") else names

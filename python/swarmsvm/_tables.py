@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
@@ -18,6 +19,7 @@ from swarmsvm._gaps import gap_numbers, without_gap_numbers
 Floats = NDArray[np.float64]
 #: The names of each column's categories, or None for a numeric column. "" names a gap.
 Categories = list[NDArray[np.str_] | None]
+_CATEGORICAL_TYPES = (nw.Categorical, nw.Enum, nw.Boolean)
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,12 @@ def column_names(table: Any) -> list[Any]:
     return nw.from_native(table).columns if nw.dependencies.is_into_dataframe(table) else []
 
 
+def typed_categorical(table: Any) -> list[int]:
+    """The columns of a data frame whose type makes them categories."""
+    types = nw.from_native(table).schema.values() if column_names(table) else ()
+    return [j for j, kind in enumerate(types) if kind in _CATEGORICAL_TYPES]
+
+
 def _frame_column(series: "nw.Series[Any]") -> Column:
     if series.dtype.is_numeric():
         return Column(series.cast(nw.Float64).to_numpy())
@@ -79,10 +87,7 @@ def _frame_column(series: "nw.Series[Any]") -> Column:
     if series.dtype in (nw.Datetime, nw.Date):
         return Column(series.dt.timestamp("ms").cast(nw.Float64).to_numpy())
     values = np.fromiter(series.to_list(), dtype=object, count=len(series))
-    return Column(
-        np.where(gaps, np.array(None), values),
-        series.dtype in (nw.Categorical, nw.Enum, nw.Boolean),
-    )
+    return Column(np.where(gaps, np.array(None), values), series.dtype in _CATEGORICAL_TYPES)
 
 
 def plain_numbers(table: Any, markers: Collection[str]) -> Floats | None:
@@ -122,13 +127,24 @@ def distinct_names(column: Column, markers: Collection[str]) -> tuple[list[str],
     return [_name(cell, markers) for cell in cells], positions
 
 
+def _milliseconds(cell: date | timedelta) -> float:
+    """Of a duration, or since 1970."""
+    if isinstance(cell, date):
+        moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+        cell = moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and UTC)
+    return float(cell / timedelta(milliseconds=1))
+
+
 def _numbers(column: Column, markers: Collection[str]) -> Floats:
     """Raise ValueError if a cell is neither a number nor a gap."""
     if column.values.dtype.kind in "biuf":
         return without_gap_numbers(column.values.astype(np.float64, copy=False), markers)
-    names, positions = distinct_names(column, markers)
-    numbers = np.array([float(name or "nan") for name in names])
-    return without_gap_numbers(numbers, markers)[positions]
+    cells, positions = column.distinct
+    numbers = [
+        _milliseconds(c) if isinstance(c, (date, timedelta)) else float(_name(c, markers) or "nan")
+        for c in cells
+    ]
+    return without_gap_numbers(np.array(numbers), markers)[positions]
 
 
 def _is_numeric(column: Column, markers: Collection[str]) -> bool:
@@ -211,7 +227,10 @@ def to_codes(columns: Sequence[Column], categories: Categories, markers: Collect
             try:
                 codes[:, j] = _numbers(column, markers)
             except ValueError as error:
-                raise ValueError(f"Column {j} held numbers in fit, but now: {error}.") from error
+                raise ValueError(
+                    f"Column {j} held numbers in fit, but now: {error}. If it holds categories, "
+                    "name it in categorical_features; if that marks a gap, in missing_values."
+                ) from error
         else:
             names, positions = distinct_names(column, markers)
             codes[:, j] = _core.category_codes(known.tolist(), names)[positions]

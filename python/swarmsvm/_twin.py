@@ -9,13 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.linalg import LinAlgWarning
-from sklearn.exceptions import ConvergenceWarning
 
-from swarmsvm import _checks, _core, _parameters
+from swarmsvm import _checks, _core, _parameters, _threads
 from swarmsvm._classifier import CoreClassifier, TrainingData
+from swarmsvm._fitted import SCALE_THEM
 from swarmsvm._matrices import Floats
-
-_SCALE = "scale the features with StandardScaler or MinMaxScaler"
 
 
 def _ridges(ridge: Any) -> list[float]:
@@ -94,23 +92,17 @@ class BaseTwin(CoreClassifier):
         """Fit two halves for each pair of classes. A row's weight counts in both."""
         data = TrainingData(self, X, y, sample_weight)
         options = twin_options(vars(self), data.classes)
-        threads = _checks.threads(self.n_jobs)
+        threads = _threads.count(self.n_jobs)
         model = _core.fit_twin(data.rows, data.labels, options, data.weights, threads)
         self._adopt(model, data)
         self._warn(model)
         return self
 
     def _warn(self, model: _core.TwinModel) -> None:
-        if model.termination is _core.Termination.iteration_limit:
-            message = f"Solver terminated early (max_iter={self.max_iter}). Raise it, or {_SCALE}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        elif model.termination is _core.Termination.stalled:
-            cures = f"Raise ridge, lower C1 and C2, or {_SCALE}"
-            message = f"The solver stalled short of tol={self.tol}. {cures}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self._warn_unless_converged("Raise ridge, lower C1 and C2")
         if model.raised_ridge:
-            message = f"ridge={self.ridge} is lost in rounding, so a larger one was used: {_SCALE}."
-            warnings.warn(message, LinAlgWarning, stacklevel=3)
+            message = f"ridge={self.ridge} is lost in rounding, so a larger one was used"
+            warnings.warn(f"{message}: {SCALE_THEM}.", LinAlgWarning, stacklevel=3)
         if model.has_equal_means:
             message = (
                 "Two classes have the same mean, so no direction parts them, and the larger one "

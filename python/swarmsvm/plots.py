@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from swarmsvm import _checks
+from swarmsvm import _checks, _matrices
 from swarmsvm.search import NestedScore, SwarmSearchCV
 
 try:
@@ -119,7 +119,7 @@ def feature_frequency(result: NestedScore | SwarmSearchCV, *, top: int = 30, ax:
         best = np.argsort(results["rank_test_score"], kind="stable")
         best = best[: max(len(best) // 5, 1)]
         shares = results["support"][best].mean(axis=0)
-        names = list(getattr(result, "feature_names_in_", (f"x{c}" for c in range(len(shares)))))
+        names = _matrices.input_names(result)
         label = f"Share of the {len(best)} best candidates that use it"
     shown = np.argsort(-shares, kind="stable")[: _checks.integer("top", top, 1)]
     ax = _axes(ax, figsize=(6.4, 1.2 + 0.22 * len(shown)))

@@ -113,5 +113,20 @@ TEST(Svm, StoredBytesRestoreTheModelAndDamageIsRefused) {
   }
 }
 
+TEST(Svm, ASparseRowWithoutAnyStorageIsAllZeros) {
+  const samples::Circle circle(200, 3);
+  StoredRows rows{{}, {0}, {}};
+  for (std::size_t i = 0; i < 200; ++i) {
+    rows.values.insert(rows.values.end(), {circle.x().row(i)[0] + 1, circle.x().row(i)[1], 1});
+    rows.indices.insert(rows.indices.end(), {0, 1, static_cast<Index>(2 + i % 40)});
+    rows.row_starts.push_back(std::ssize(rows.values));
+  }
+  const SvmModel model = fit_svc(rows.view(42), circle.labels);
+  const StoredRows empty{{}, {0, 0}, {}};
+  const std::vector<double> zeros(42);
+  const double found = model.decision_values(empty.view(42))[0];
+  EXPECT_NEAR(found, model.decision_values(MatrixView{zeros.data(), 1, 42})[0], 1e-6);
+}
+
 }  // namespace
 }  // namespace swarmsvm

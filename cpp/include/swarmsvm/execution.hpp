@@ -18,7 +18,7 @@ struct Execution {
   /// Zero or less: available_threads().
   int threads = 0;
   /// Called on the calling thread about every 50 ms. What it throws cancels the call and comes out
-  /// of it.
+  /// of it. Do not throw std::invalid_argument, which a search takes for a failed fit.
   std::function<void()> heartbeat{};
 };
 

@@ -1,4 +1,4 @@
-// Input data. The library reads it during a call and keeps no pointer to it.
+// Input data. The library reads it during a call; only a Search keeps a pointer to it.
 #pragma once
 
 #include <cstddef>
@@ -37,7 +37,7 @@ struct SparseView {
 class DataView {
  public:
   struct Row {
-    /// Null for a dense row, which has a value for every column.
+    /// Null for a dense row, which has a value for every column; and perhaps for an empty one.
     const Index* indices;
     std::span<const double> values;
 
@@ -86,7 +86,7 @@ struct SWARMSVM_API StoredRows {
 
   [[nodiscard]] DataView view(std::size_t columns) const {
     if (!row_starts.empty()) return SparseView{row_starts, indices, values, columns};
-    return MatrixView{values.data(), values.size() / columns, columns};
+    return MatrixView{values.data(), columns == 0 ? 0 : values.size() / columns, columns};
   }
 };
 

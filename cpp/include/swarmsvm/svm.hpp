@@ -46,7 +46,8 @@ struct SvmOptions {
   bool probability = false;
   /// Draws that cross-validation's folds.
   std::uint64_t seed = 0;
-  /// Breaks tied votes by the summed decision values, and not by the order of the classes.
+  /// Breaks tied votes by the summed decision values, and not by the order of the classes. Only a
+  /// search reads it: a model keeps no such setting, so pass it to `predict` too.
   bool break_ties = false;
 
   bool operator==(const SvmOptions&) const = default;

@@ -5,4 +5,5 @@
 #include "swarmsvm/files.hpp"
 #include "swarmsvm/pipeline.hpp"
 #include "swarmsvm/search.hpp"
+#include "swarmsvm/text.hpp"
 #include "swarmsvm/weight_share.hpp"

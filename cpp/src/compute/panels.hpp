@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "compute/dispatch.hpp"
@@ -24,7 +25,17 @@ void fill_panels(std::size_t points, std::size_t features, Real* panels, Coordin
   for (std::size_t start = 0; start < points; start += kPanel) {
     for (std::size_t first = 0; first < features; first += slice) {
       const std::size_t end = std::min(first + slice, features);
-      for (std::size_t p = start; p < std::min(start + kPanel, points); ++p) {
+      std::size_t p = start;
+      // Four points side by side let the compiler transpose with vectors.
+      for (; p + 4 <= std::min(start + kPanel, points); p += 4) {
+        Real* __restrict const lanes = panels + start * features + (p - start);
+        for (std::size_t f = first; f < end; ++f) {
+          const std::array<Real, 4> four = {coordinate(p, f), coordinate(p + 1, f),
+                                            coordinate(p + 2, f), coordinate(p + 3, f)};
+          for (std::size_t k = 0; k < four.size(); ++k) lanes[f * kPanel + k] = four[k];
+        }
+      }
+      for (; p < std::min(start + kPanel, points); ++p) {
         Real* const lane = panels + start * features + (p - start);
         for (std::size_t f = first; f < end; ++f) lane[f * kPanel] = coordinate(p, f);
       }

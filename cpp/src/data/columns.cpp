@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "data/eigen_views.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/checks.hpp"
 

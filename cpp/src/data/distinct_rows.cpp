@@ -1,6 +1,7 @@
 #include "data/distinct_rows.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -61,6 +62,14 @@ void DistinctRows::assign(MatrixView x, std::span<const Index> columns,
 }
 
 void DistinctRows::assign(const DataView& x, std::span<const Index> labels) {
+  // A few columns of long rows mostly show that no two are equal.
+  constexpr std::size_t few = 16;
+  if (!x.is_sparse() && x.columns() >= 16 * few) {
+    std::array<Index, few> columns{};
+    for (std::size_t k = 0; k < few; ++k) columns[k] = static_cast<Index>(k * x.columns() / few);
+    assign(x.dense(), columns, labels);
+    if (first_rows_.size() == labels.size()) return;
+  }
   const auto hash_of = [&](Index i) {
     const DataView::Row row = x.row(i);
     std::uint64_t hash = 0;

@@ -1,7 +1,8 @@
 #include <algorithm>
 
 #include "data/columns.hpp"
-#include "data/eigen_views.hpp"
+#include "data/row_lists.hpp"
+#include "data/rows.hpp"
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"
@@ -15,7 +16,8 @@ Preprocessor::Preprocessor(std::size_t inputs, std::vector<OutputColumn> outputs
     require(output.source < inputs, "A source column must be below ", inputs, "; got ",
             output.source, ".");
   }
-  require(inputs <= kMaxSide && std::ranges::is_sorted(outputs_, {}, &OutputColumn::source),
+  require(inputs <= kMaxSide, "There may be up to ", kMaxSide, " columns; got ", inputs, ".");
+  require(std::ranges::is_sorted(outputs_, {}, &OutputColumn::source),
           "The outputs must be in the order of their source columns.");
 }
 

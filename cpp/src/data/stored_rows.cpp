@@ -1,4 +1,4 @@
-#include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/machine.hpp"
 #include "swarmsvm/matrix.hpp"
@@ -9,8 +9,7 @@ void StoredRows::assign(const DataView& x, std::span<const Index> rows) {
   std::size_t size = 0;
   for (const Index i : rows) size += x.row(i).values.size();
   values.clear();
-  values.reserve(size);
-  prefer_huge_pages(values.data(), size * sizeof(double));
+  reserve_huge(values, size);
   indices.clear();
   indices.reserve(x.is_sparse() ? size : 0);
   row_starts.assign(x.is_sparse() ? 1 : 0, 0);

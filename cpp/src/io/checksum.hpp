@@ -12,15 +12,14 @@ namespace swarmsvm {
 
 inline constexpr std::uint64_t kFnvStart = 0xcbf29ce484222325;
 
-/// That of version 1: 64-bit FNV-1a.
-[[nodiscard]] inline std::uint64_t fnv1a(std::string_view bytes) {
-  std::uint64_t hash = kFnvStart;
+/// That of version 1: 64-bit FNV-1a, continued from `hash`.
+[[nodiscard]] inline std::uint64_t fnv1a(std::string_view bytes, std::uint64_t hash) {
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return hash;
 }
 
-/// That of version 2. Four independent lanes of whole words keep up with the memory. Each step is
-/// one to one, so a change within one word always shows.
+/// That of later versions. Four independent lanes of whole words keep up with the memory. Each step
+/// is one to one, so a change within one word always shows.
 class Checksum {
  public:
   void add(std::string_view bytes) {

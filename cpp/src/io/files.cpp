@@ -72,19 +72,24 @@ void save(const Pipeline& pipeline, const fs::path& path) {
 void save(const AnyModel& model, const fs::path& path) { save(Pipeline({model}), path); }
 
 Pipeline load(const fs::path& path) {
-  const std::size_t size = fs::file_size(path);
   const File file(std::fopen(path.c_str(), "rbe"));
-  require_io(file != nullptr, path);
+  // The size is that of the open file, as a save may put another in its place at any time.
+  struct stat status{};
+  require_io(file != nullptr && fstat(fileno(file.get()), &status) == 0, path);
+  const auto size = static_cast<std::size_t>(status.st_size);
   std::string start(kMagic.size(), '\0');
   start.resize(std::fread(start.data(), 1, start.size(), file.get()));
-  require(start == kMagic && size >= start.size(), path.string(), " is not a swarmsvm model file.");
-  require_memory(2 * static_cast<double>(size), "This model", "Load it on a larger machine.");
-  Buffer<char> bytes;
-  start.copy(bytes.reserve(size), start.size());
-  const std::size_t rest = std::fread(&bytes[start.size()], 1, size - start.size(), file.get());
   require_io(std::ferror(file.get()) == 0, path);
+  require(start == kMagic && size >= start.size(), path.string(), " is not a swarmsvm model file.");
+  // Values that are stored as float32 double in size.
+  require_memory(2 * static_cast<double>(size), "This model", "Load it on a larger machine.");
+  require_io(std::fseek(file.get(), 0, SEEK_SET) == 0, path);
   try {
-    return Pipeline::from_bytes({bytes.data(), start.size() + rest});
+    return read_pipeline(size, [&](std::span<char> out) {
+      const bool is_whole = out.empty() || std::fread(out.data(), out.size(), 1, file.get()) == 1;
+      require_io(is_whole || std::ferror(file.get()) == 0, path);
+      require(is_whole, kDamaged, "it was cut short while it was read.");
+    });
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(join(path.string(), ": ", error.what()));
   }

@@ -23,7 +23,7 @@ auto writer(ArchiveWriter& archive) {
   return [&archive](const std::string& name, const auto& value) { archive.write(name, value); };
 }
 
-auto reader(const ArchiveReader& archive) {
+auto reader(ArchiveReader& archive) {
   return [&archive](const std::string& name, auto& value) { archive.read(name, value); };
 }
 
@@ -109,7 +109,7 @@ void write_members(ArchiveWriter& archive, const std::string& name, const auto& 
 }
 
 template <class Item, class T>
-void read_members(const ArchiveReader& archive, const std::string& name, std::vector<Item>& items,
+void read_members(ArchiveReader& archive, const std::string& name, std::vector<Item>& items,
                   T Item::* member) {
   std::vector<T> values;
   archive.read(name, values);
@@ -147,7 +147,7 @@ void write_fields(ArchiveWriter& archive, const SvmModel& model) {
   visit_solution(model.solution(), writer(archive));
 }
 
-SvmModel read_svm(const ArchiveReader& archive) {
+SvmModel read_svm(ArchiveReader& archive) {
   SvmSolution solution;
   visit_solution(solution, reader(archive));
   check_names(solution.kernel, solution.termination);
@@ -159,7 +159,7 @@ void write_fields(ArchiveWriter& archive, const TwinModel& model) {
   visit_twin(model.solution(), writer(archive));
 }
 
-TwinModel read_twin(const ArchiveReader& archive) {
+TwinModel read_twin(ArchiveReader& archive) {
   TwinSolution solution;
   visit_twin(solution, reader(archive));
   check_names(solution.kernel, solution.termination);
@@ -183,7 +183,7 @@ void write_fields(ArchiveWriter& archive, const FalkModel& model) {
   });
 }
 
-FalkModel read_falk(const ArchiveReader& archive) {
+FalkModel read_falk(ArchiveReader& archive) {
   FalkSolution solution;
   visit_falk(solution, reader(archive));
   check_names(solution.kernel, solution.termination);
@@ -209,7 +209,7 @@ void write_fields(ArchiveWriter& archive, const NaiveBayesModel& model) {
   visit_bayes(model.counts(), model.smoothing(), model.weights(), writer(archive));
 }
 
-NaiveBayesModel read_naive_bayes(const ArchiveReader& archive) {
+NaiveBayesModel read_naive_bayes(ArchiveReader& archive) {
   NaiveBayesCounts counts;
   Smoothing smoothing;
   std::vector<double> weights;
@@ -223,8 +223,8 @@ void write_fields(ArchiveWriter& archive, const Preprocessor& step) {
       [&](const char* name, auto member) { write_members(archive, name, step.outputs(), member); });
 }
 
-Preprocessor read_preprocessor(const ArchiveReader& archive) {
-  std::vector<OutputColumn> outputs(archive.get<std::vector<Index>>("source").size());
+Preprocessor read_preprocessor(ArchiveReader& archive) {
+  std::vector<OutputColumn> outputs(archive.count("source"));
   visit_output_members(
       [&](const char* name, auto member) { read_members(archive, name, outputs, member); });
   return {archive.get<std::size_t>("inputs"), std::move(outputs)};
@@ -253,6 +253,11 @@ std::string stored_bytes(std::string_view kind, const auto& object) {
   return archive.finish_as_bytes();
 }
 
+auto stored_object(std::string_view kind, std::string_view bytes, auto read) {
+  ArchiveReader archive(bytes.size(), source_of(bytes), kind);
+  return read(archive);
+}
+
 }  // namespace
 
 ArchiveWriter archive_of(const Pipeline& pipeline) {
@@ -277,8 +282,8 @@ ArchiveWriter archive_of(const Pipeline& pipeline) {
   return archive;
 }
 
-Pipeline Pipeline::from_bytes(std::string_view bytes) {
-  ArchiveReader archive(bytes, "pipeline");
+Pipeline read_pipeline(std::size_t size, const ArchiveReader::Source& source) {
+  ArchiveReader archive(size, source, "pipeline");
   PipelineParts parts{read_model(archive)};
   archive.set_prefix("");
   std::vector<std::string> attachments;
@@ -296,6 +301,10 @@ Pipeline Pipeline::from_bytes(std::string_view bytes) {
   return Pipeline(std::move(parts), std::move(attachments));
 }
 
+Pipeline Pipeline::from_bytes(std::string_view bytes) {
+  return read_pipeline(bytes.size(), source_of(bytes));
+}
+
 std::string Pipeline::to_bytes() const { return archive_of(*this).finish_as_bytes(); }
 
 std::string SvmModel::to_bytes() const { return stored_bytes("svm", *this); }
@@ -304,16 +313,22 @@ std::string FalkModel::to_bytes() const { return stored_bytes("falk", *this); }
 std::string NaiveBayesModel::to_bytes() const { return stored_bytes("naive_bayes", *this); }
 std::string Preprocessor::to_bytes() const { return stored_bytes("preprocessor", *this); }
 
-SvmModel SvmModel::from_bytes(std::string_view bytes) { return read_svm({bytes, "svm"}); }
-TwinModel TwinModel::from_bytes(std::string_view bytes) { return read_twin({bytes, "twin"}); }
-FalkModel FalkModel::from_bytes(std::string_view bytes) { return read_falk({bytes, "falk"}); }
+SvmModel SvmModel::from_bytes(std::string_view bytes) {
+  return stored_object("svm", bytes, read_svm);
+}
+TwinModel TwinModel::from_bytes(std::string_view bytes) {
+  return stored_object("twin", bytes, read_twin);
+}
+FalkModel FalkModel::from_bytes(std::string_view bytes) {
+  return stored_object("falk", bytes, read_falk);
+}
 
 NaiveBayesModel NaiveBayesModel::from_bytes(std::string_view bytes) {
-  return read_naive_bayes({bytes, "naive_bayes"});
+  return stored_object("naive_bayes", bytes, read_naive_bayes);
 }
 
 Preprocessor Preprocessor::from_bytes(std::string_view bytes) {
-  return read_preprocessor({bytes, "preprocessor"});
+  return stored_object("preprocessor", bytes, read_preprocessor);
 }
 
 }  // namespace swarmsvm

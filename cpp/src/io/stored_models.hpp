@@ -9,4 +9,6 @@ namespace swarmsvm {
 /// The result has views of the pipeline's lists.
 [[nodiscard]] ArchiveWriter archive_of(const Pipeline& pipeline);
 
+[[nodiscard]] Pipeline read_pipeline(std::size_t size, const ArchiveReader::Source& source);
+
 }  // namespace swarmsvm

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "compute/dispatch.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 
 namespace swarmsvm {
 namespace {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "runtime/checks.hpp"
 
 namespace swarmsvm {

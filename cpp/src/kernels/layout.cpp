@@ -1,11 +1,13 @@
 #include "kernels/layout.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -126,6 +128,19 @@ void assign_slots(std::span<const Profile> profiles, Layout& layout) {
   layout.rare = take(0, layout.rare_per_point);
 }
 
+/// In float64, by independent lanes that the compiler makes vectors of.
+template <class Real>
+double sum_of_squares(std::span<const Real> values) {
+  std::array<double, 8> sums{};
+  std::size_t k = 0;
+  for (; k + sums.size() <= values.size(); k += sums.size()) {
+    for (std::size_t lane = 0; lane < sums.size(); ++lane)
+      sums[lane] += double{values[k + lane]} * values[k + lane];
+  }
+  for (; k < values.size(); ++k) sums[0] += double{values[k]} * values[k];
+  return std::reduce(sums.begin(), sums.end());
+}
+
 }  // namespace
 
 void Layout::assign(const DataView& x, double scale, bool centers, compute::Formula formula) {
@@ -213,7 +228,8 @@ void Points<Real>::end_point(const Layout& layout, double unused_square) {
 
 template <class Real>
 void Points<Real>::append(const Layout& layout, DataView::Row row, Real* dense) {
-  for (std::size_t slot = 0; row.indices != nullptr && slot < width_; ++slot) {
+  const bool omits_zeros = row.values.size() < layout.center.size();
+  for (std::size_t slot = 0; omits_zeros && slot < width_; ++slot) {
     dense[slot] = static_cast<Real>(-layout.center[layout.dense_features[slot]] * layout.factor);
   }
   double unused_square = 0;
@@ -245,14 +261,14 @@ void Points<Real>::add_row(const Layout& layout, const DataView& x, std::size_t 
   if (layout.has_sparse_part()) {
     append(layout, values, dense.data());
   } else {
-    as_array(dense) =
-        ((as_array(values.values) - as_array(layout.center)) * layout.factor).template cast<Real>();
+    std::ranges::transform(values.values, layout.center, dense.begin(),
+                           [factor = layout.factor](double value, double center) {
+                             return static_cast<Real>((value - center) * factor);
+                           });
   }
   if (!layout.expands_distances) return;
   squares_.resize(point + 1);
-  const auto square = [](double value) { return value * value; };
-  squares_[point] = static_cast<Real>(std::transform_reduce(
-      dense.begin(), dense.end(), double{squares_[point]}, std::plus{}, square));
+  squares_[point] = static_cast<Real>(squares_[point] + sum_of_squares<Real>(dense));
 }
 
 template <class Real>

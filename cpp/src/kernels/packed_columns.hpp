@@ -1,4 +1,4 @@
-// The one place where kernel values are computed.
+// Points as the columns of a kernel block, and that block's values.
 #pragma once
 
 #include <cstddef>

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "runtime/checks.hpp"
 
 namespace swarmsvm {

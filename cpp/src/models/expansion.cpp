@@ -6,6 +6,7 @@
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
+#include "data/row_lists.hpp"
 #include "data/validation.hpp"
 
 namespace swarmsvm {

@@ -4,9 +4,15 @@
 
 #include "compute/panels.hpp"
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "data/validation.hpp"
 
 namespace swarmsvm {
+namespace {
+
+constexpr std::size_t kGatheredMachines = 6;
+
+}  // namespace
 
 std::vector<double> weight_vector(const DataView& points, const RowWeights& terms,
                                   bool is_balanced) {
@@ -40,6 +46,32 @@ void LinearMachines::multiply(const DataView& x, const ValueBatch& batch) const 
                                    {panels.data(), x.columns(), batch.rows}, true, out.data());
 }
 
+/// A sparse value finds all its weights in one place, where each machine's would miss the cache.
+void LinearMachines::gather(const DataView& x, const ValueBatch& batch) const {
+  const std::size_t machines = biases_.size();
+  const std::vector<double>& by_feature = by_feature_.get([&](std::vector<double>& made) {
+    made.reserve(x.columns() * machines);
+    for (std::size_t f = 0; f < x.columns(); ++f) {
+      for (const std::vector<double>& weights : weights_) made.push_back(weights[f]);
+    }
+  });
+  for (std::size_t i = 0; i < batch.rows; ++i) {
+    const DataView::Row row = x.row(batch.first_row + i);
+    // Sums that stay in registers. The last run overlaps the one before it.
+    for (std::size_t next = 0; next < machines; next += kGatheredMachines) {
+      using Sums = Eigen::Array<double, kGatheredMachines, 1>;
+      const std::size_t first = std::min(next, machines - kGatheredMachines);
+      Sums sums = Sums::Zero();
+      for (std::size_t k = 0; k < row.values.size(); ++k)
+        sums += row.values[k] * Sums::Map(&by_feature[row.indices[k] * machines + first]);
+      for (std::size_t m = first; const double sum : sums) {
+        batch.values[m * batch.stride + i] = sum + biases_[m];
+        ++m;
+      }
+    }
+  }
+}
+
 void LinearMachines::evaluate(const DataView& x, Run& run, const BatchConsumer& use) const {
   constexpr std::size_t many_machines = 16;
   const bool are_many = biases_.size() >= many_machines;
@@ -57,6 +89,8 @@ void LinearMachines::evaluate(const DataView& x, Run& run, const BatchConsumer& 
                            stride};
     if (are_many && !x.is_sparse()) {
       multiply(x, batch);
+    } else if (x.is_sparse() && biases_.size() >= kGatheredMachines) {
+      gather(x, batch);
     } else {
       for (std::size_t m = 0; m < biases_.size(); ++m) {
         for (std::size_t i = 0; i < rows; ++i)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/machine.hpp"
+#include "runtime/lazy.hpp"
 
 namespace swarmsvm {
 
@@ -28,8 +29,11 @@ class LinearMachines {
 
  private:
   void multiply(const DataView& x, const ValueBatch& batch) const;
+  void gather(const DataView& x, const ValueBatch& batch) const;
 
   std::vector<std::vector<double>> weights_;
+  /// For sparse rows: features by machines.
+  Lazy<std::vector<double>> by_feature_;
   std::vector<double> biases_;
 };
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/voting.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/random.hpp"

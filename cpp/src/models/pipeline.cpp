@@ -6,6 +6,8 @@
 
 #include "data/categories.hpp"
 #include "data/eigen_views.hpp"
+#include "data/row_lists.hpp"
+#include "data/rows.hpp"
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/constants.hpp"

@@ -50,7 +50,7 @@ void check_solution(const SvmSolution& s) {
 DataView SvmSolution::support_view() const {
   if (!support_row_starts.empty())
     return SparseView{support_row_starts, support_indices, support_vectors, features};
-  return MatrixView{support_vectors.data(), support_vectors.size() / features, features};
+  return MatrixView{support_vectors.data(), support_vectors.empty() ? 0 : support.size(), features};
 }
 
 struct SvmModel::State {

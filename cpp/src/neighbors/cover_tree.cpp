@@ -8,7 +8,7 @@
 #include <map>
 
 #include "compute/dispatch.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "kernels/packed_columns.hpp"
 #include "runtime/random.hpp"
 

@@ -1,7 +1,7 @@
 // Neighbours by k(x, x) + k(z, z) - 2 k(x, z), which need not be a metric: every point is compared.
 #include <array>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "kernels/packed_columns.hpp"
 #include "neighbors/cover_tree.hpp"
 #include "neighbors/neighbors.hpp"

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "kernels/packed_columns.hpp"
 #include "neighbors/cover_tree.hpp"
 #include "neighbors/neighbors.hpp"

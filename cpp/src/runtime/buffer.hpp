@@ -25,6 +25,13 @@ inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std
 #endif
 }
 
+/// Makes room in a vector or string that is about to be filled.
+template <class List>
+void reserve_huge(List& list, std::size_t size) {
+  list.reserve(size);
+  prefer_huge_pages(list.data(), size * sizeof *list.data());
+}
+
 /// Pages cost nothing until they are written, so a buffer may be sized for the worst case.
 template <class T>
 class Buffer {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <limits>
 #include <thread>
 
 #ifdef __linux__
@@ -14,24 +13,23 @@
 #endif
 
 #include "runtime/checks.hpp"
+#include "runtime/constants.hpp"
 #include "swarmsvm/errors.hpp"
 
 namespace swarmsvm {
 namespace {
-
-constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 
 /// A number in a control group file. No file, "max" and -1 all mean that there is no limit.
 double read_limit(const char* path, int field = 0) {
   std::ifstream file(path);
   double value = 0;
   for (int i = 0; i <= field; ++i) file >> value;
-  return file && value > 0 ? value : kUnlimited;
+  return file && value > 0 ? value : kInfinity;
 }
 
 double quota_in_cores() {
   const auto share = [](double quota, double period) {
-    return quota == kUnlimited ? kUnlimited : std::max(1.0, std::ceil(quota / period));
+    return quota == kInfinity ? kInfinity : std::max(1.0, std::ceil(quota / period));
   };
   return std::min(
       share(read_limit("/sys/fs/cgroup/cpu.max"), read_limit("/sys/fs/cgroup/cpu.max", 1)),
@@ -50,9 +48,9 @@ double affine_cores() {
 /// What `ulimit -v` or `ulimit -d` leaves, given the field of statm that counts against it.
 double room_under(int resource, int field) {
   rlimit limit{};
-  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kInfinity;
   const double pages = read_limit("/proc/self/statm", field);
-  const double used = pages == kUnlimited ? 0 : pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double used = pages == kInfinity ? 0 : pages * static_cast<double>(sysconf(_SC_PAGESIZE));
   return std::max(static_cast<double>(limit.rlim_cur) - used, 0.0);
 }
 

@@ -3,11 +3,12 @@
 #include <optional>
 
 #include "data/metrics.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/bayes/weights.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/stopwatch.hpp"
 #include "search/evaluator.hpp"
+#include "search/scoring.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -26,6 +27,8 @@ class BayesEvaluator final : public Evaluator {
   void prepare(Run& run) override {
     data_.classes = count_classes(search_, model_.metric, model_.positive_class);
     check_data(data_);
+    weighers_.clear();  // A cancelled call leaves those of some folds.
+    models_.clear();
     for (const Fold& fold : search_.folds) {
       std::vector<Index> rows = weighted_rows(data_, fold.train);
       const Likelihoods& model =

@@ -6,45 +6,15 @@
 #include <functional>
 #include <limits>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "data/metrics.hpp"
 #include "runtime/run.hpp"
 #include "runtime/stopwatch.hpp"
+#include "search/scorecard.hpp"
 #include "swarmsvm/search.hpp"
 
 namespace swarmsvm {
-
-/// The folds of a candidate that have been scored, in the order that its evaluator takes them.
-class Scorecard {
- public:
-  /// No fold scores above `ceiling`. A failed fold gets `error_score` or, without one, throws.
-  Scorecard(std::size_t folds, double ceiling, std::optional<double> error_score);
-
-  void record(std::size_t fold, FoldScore score);
-
-  [[nodiscard]] const std::vector<FoldScore>& folds() const { return folds_; }
-  [[nodiscard]] bool has(std::size_t fold) const { return is_recorded_[fold]; }
-  [[nodiscard]] bool is_complete() const { return recorded_ == folds_.size(); }
-  [[nodiscard]] bool converged() const { return converged_; }
-
-  /// The mean score if the remaining folds were perfect; NaN after a fold of NaN.
-  [[nodiscard]] double best_mean() const;
-
-  /// Whether more folds would tell nothing about reaching this mean.
-  [[nodiscard]] bool settles(double needed_mean) const;
-
- private:
-  std::vector<FoldScore> folds_;
-  std::vector<bool> is_recorded_;
-  double ceiling_;
-  std::optional<double> error_score_;
-  std::size_t recorded_ = 0;
-  double sum_ = 0;
-  bool converged_ = true;
-};
 
 struct Job {
   Candidate candidate;
@@ -90,7 +60,7 @@ class Evaluator {
   void evaluate(const Batch& batch, Run& run);
 
  private:
-  /// Called once, before the first batch.
+  /// Called before the first batch, and again if it threw.
   virtual void prepare(Run& /*run*/) {}
   virtual void score_batch(const Batch& batch, Run& run) = 0;
 
@@ -108,22 +78,6 @@ class Evaluator {
                                                         const SearchOptions&);
 [[nodiscard]] std::unique_ptr<Evaluator> make_evaluator(const SearchData&, const CandidateScorer&,
                                                         const SearchOptions&);
-
-/// How the predictions for a fold are scored.
-struct Scoring {
-  const SearchData& data;
-  Metric metric;
-  Index positive_class;
-  std::size_t classes;
-
-  /// The rows are the fold's test rows, in order, which it may change. Throws std::invalid_argument
-  /// where a metric is undefined.
-  [[nodiscard]] FoldScore score(std::size_t fold, std::span<ScoredRow> rows) const;
-};
-
-/// Checks the labels, and that the metrics suit them.
-[[nodiscard]] std::size_t count_classes(const SearchData& data, Metric metric,
-                                        Index positive_class);
 
 /// The one search loop, over checked data. `evaluate` scores a batch, and no fold scores above
 /// `ceiling`.

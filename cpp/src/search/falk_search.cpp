@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "data/metrics.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/falk/local_answers.hpp"
 #include "models/falk/local_fit.hpp"
 #include "runtime/machine.hpp"
@@ -12,6 +12,7 @@
 #include "search/axes.hpp"
 #include "search/fold_table.hpp"
 #include "search/scheduler.hpp"
+#include "search/scoring.hpp"
 #include "search/shared_work.hpp"
 
 namespace swarmsvm {

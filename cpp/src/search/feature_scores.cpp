@@ -6,7 +6,7 @@
 
 #include "compute/panels.hpp"
 #include "data/eigen_views.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
 

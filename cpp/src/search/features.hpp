@@ -19,7 +19,7 @@ class FeatureSelector {
   /// The features of a point when it is fitted on all rows.
   [[nodiscard]] Mask support(const Point& point) const;
 
-  /// The parameter values of a point that uses this many features.
+  /// The parameter values of a point that uses this share of the features.
   [[nodiscard]] std::vector<double> values(const Point& point, double share_in_use) const;
 
   [[nodiscard]] std::vector<Mask> fold_masks(const Point& point) const;

@@ -19,7 +19,7 @@ double pooled_variance(std::span<const FittedColumn> columns, const Mask& mask) 
     mean += deviation / ++count;
     squares += column.variance + deviation * (column.mean - mean);
   }
-  return squares / count;
+  return count > 0 ? squares / count : 0;
 }
 
 }  // namespace

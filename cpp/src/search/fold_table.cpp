@@ -1,5 +1,6 @@
 #include "search/fold_table.hpp"
 
+#include "data/row_lists.hpp"
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
 

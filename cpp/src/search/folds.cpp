@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/random.hpp"
 #include "swarmsvm/search.hpp"

@@ -6,7 +6,7 @@
 
 #include "data/columns.hpp"
 #include "data/eigen_views.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "runtime/random.hpp"
 #include "search/feature_scores.hpp"
 

@@ -1,4 +1,4 @@
-// Orders of the features from most to least useful, for the restrained selection.
+// Orders of the features from most to least useful, for the ranked selection.
 #pragma once
 
 #include <array>

@@ -1,6 +1,7 @@
 // The public searches: the loop joined to an evaluator, directly or through a relay.
 #include <algorithm>
 
+#include "data/row_lists.hpp"
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
 #include "search/evaluator.hpp"

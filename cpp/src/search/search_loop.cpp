@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/constants.hpp"
 #include "runtime/machine.hpp"

@@ -8,6 +8,7 @@
 #include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
 #include "search/axes.hpp"
+#include "search/scoring.hpp"
 #include "search/svm_worker.hpp"
 
 namespace swarmsvm {

@@ -6,10 +6,12 @@
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
+#include "data/row_lists.hpp"
 #include "data/validation.hpp"
 #include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/stopwatch.hpp"
+#include "search/scoring.hpp"
 
 namespace swarmsvm {
 namespace {
@@ -125,7 +127,9 @@ void SvmWorker::load_fold(const Fold& fold, const SvmOptions& options) {
     class_sizes[context_->labels[row]] += weight > 0 ? 1 : 0;
   }
   const std::vector<double> factors =
-      class_factors({options.class_weights, options.balance_classes}, class_sizes);
+      context_->task == SvmTask::regression
+          ? class_factors({}, class_sizes)
+          : class_factors({options.class_weights, options.balance_classes}, class_sizes);
   for (std::size_t p = 0; p < costs_.size(); ++p)
     costs_[p] *= factors[context_->labels[first_rows[p]]];
   is_trained_.resize(context_->classes);

@@ -4,10 +4,12 @@
 #include <numeric>
 
 #include "data/eigen_views.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
+#include "data/rows.hpp"
 #include "linalg/products.hpp"
 #include "models/linear_machines.hpp"
 #include "search/evaluator.hpp"
+#include "search/scoring.hpp"
 
 namespace swarmsvm {
 

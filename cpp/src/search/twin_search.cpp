@@ -5,6 +5,7 @@
 #include "runtime/stopwatch.hpp"
 #include "search/axes.hpp"
 #include "search/scheduler.hpp"
+#include "search/scoring.hpp"
 #include "search/shared_work.hpp"
 #include "search/twin_fold.hpp"
 
@@ -20,7 +21,7 @@ TwinOptions with_number(TwinParameter parameter, double value) {
   options.c = options.ridge = {value, value};
   options.tolerance = value;
   options.kernel = kernel_with_number(value);
-  options.basis_size = options.directions = static_cast<std::size_t>(std::clamp(value, 1.0, 1e9));
+  options.basis_size = options.directions = static_cast<std::size_t>(std::clamp(value, 0.0, 1e9));
   return options;
 }
 

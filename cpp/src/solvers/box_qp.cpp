@@ -108,7 +108,7 @@ double BoxQp::sweep(double least, double shrink_margin, Run& run) {
       continue;
     }
     ++kept;
-    gap = size <= gap ? gap : size;  // Keeps a NaN from passing as converged.
+    gap = std::isnan(size) ? kInfinity : std::max(gap, size);
     if (size > least) {
       const double value = std::clamp(variable.value - gradient * variable.inverse_diagonal,
                                       variable.lower, variable.upper);

@@ -28,8 +28,6 @@ class ConjugateBasis {
   /// After assign_matrix, fixes the sum of the variables whose input() is 1 and not 0.
   void keep_sum();
 
-  [[nodiscard]] std::size_t size() const { return j_.rows; }
-
   /// A value for each variable, which add and aim read.
   [[nodiscard]] double* input() { return input_.data(); }
 

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <functional>
-#include <limits>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
+#include "runtime/constants.hpp"
 
 namespace swarmsvm {
 namespace {
-
-constexpr double kEverything = std::numeric_limits<double>::infinity();
 
 /// The share of the gap below which the gradient that SMO updates in float32 cannot be trusted.
 constexpr double kSmoDigits = 1e-6;
@@ -80,7 +78,7 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
   Level& level = levels_[depth];
   level.chosen.clear();
   const KernelSpace& space = kernel.space();
-  double best_gap = kEverything;
+  double best_gap = kInfinity;
   for (;;) {
     settle_sides(dual);
     const Extremes extremes = find_extremes(dual);
@@ -102,8 +100,8 @@ void Decomposition<Real>::descend(KernelRows<Real>& kernel, Dual& dual, double t
       run_smo(kernel, dual, std::max(0.95 * goal, kSmoDigits * gap), level.moves);
     } else {
       const bool is_direct = needs_whole_block(level.chosen.size());
-      level.part_kernel.assign_part(
-          kernel, level.chosen, is_direct ? kEverything : kPartCacheShare * kernel.cache_bytes());
+      level.part_kernel.assign_part(kernel, level.chosen,
+                                    is_direct ? kInfinity : kPartCacheShare * kernel.cache_bytes());
       level.part.assign_part(dual, level.chosen);
       descend(level.part_kernel, level.part, std::max(0.95 * goal, part_tolerance), depth + 1);
       for (std::size_t k = 0; k < level.chosen.size(); ++k) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "solvers/box_qp.hpp"
 
 namespace swarmsvm {
@@ -73,7 +74,9 @@ class Relaxed final : public BoxObjective {
 /// With more than this, SMO's pairs and Newton steps were measured to be quicker.
 bool is_worth_descent(const KernelBlock& kernel, const Dual& dual) {
   const auto rows = static_cast<double>(dual.size());
-  if (!kernel.space().is_linear() || dual.size() <= kMaxDirectRows) return false;
+  // The descent reads the rows as they are, without a polynomial's gamma.
+  const bool is_plain = kernel.space().is_linear() && kernel.space().layout().factor == 1;
+  if (!is_plain || dual.size() <= kMaxDirectRows) return false;
   double sweeps = 0;
   for (std::size_t i = 0; i < dual.size(); ++i) {
     if (dual.beta[i] != 0) return false;

@@ -6,11 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "compute/routines.hpp"
 #include "solvers/dual.hpp"
 
 namespace swarmsvm {
 
 inline constexpr std::size_t kMaxDirectRows = 2048;
+static_assert(kMaxDirectRows <= compute::kMaxSmoRows);
 
 /// Whether SMO may run on all of a square block, which must then fit in the cache.
 [[nodiscard]] constexpr bool needs_whole_block(std::size_t rows) { return rows <= kMaxDirectRows; }

@@ -1,5 +1,6 @@
 """The `swarmsvm` command. A command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -8,10 +9,11 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from swarmsvm import _core
+from swarmsvm.cli import _process
 from swarmsvm.cli._arguments import make_parser
 from swarmsvm.cli._console import show, warn
 
-__all__ = ["main"]
+__all__ = ["main", "run_process"]
 
 
 def _run(args: Namespace) -> None:
@@ -43,3 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         warn(f"swarmsvm: error: {cause or 'out of memory'}")
         return 1
     return 0
+
+
+def run_process() -> int:
+    """`main`, for a process that does nothing else."""
+    _process.prepare()
+    status = main()
+    gc.freeze()  # Spares a last collection.
+    return status

@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from swarmsvm.cli._console import listed
-from swarmsvm.cli._numbers import looks_numeric
+from swarmsvm.cli._number_forms import looks_numeric
 
 #: Of two that fit alike, the earlier wins: commas are the likeliest to be inside a cell.
 _SEPARATORS = "\t;|,"

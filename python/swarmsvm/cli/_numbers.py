@@ -1,6 +1,5 @@
 """Columns of text as numbers, with either decimal mark."""
 
-import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -9,32 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-#: Among numbers, these can only be gaps. Some of them could be the name of a category.
-NUMERIC_GAPS = (
-    *("", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN"),
-    *("null", "NULL", "Null", "None", "-", "--", "."),
-)
-_OTHER_MARK = {".": ",", ",": "."}
-_GROUP_MARKS = " '\u00a0\u202f\u2019"
-
-
-def _pattern(mark: str) -> str:
-    """A number whose decimal mark is `mark`. The other mark may part its thousands."""
-    plain = rf"(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?"
-    grouped = rf"[1-9]\d{{0,2}}([{_OTHER_MARK[mark]}{_GROUP_MARKS}]\d{{3}})+([{mark}]\d*)?"
-    return f"^[-+\u2212]?({plain}|{grouped})$"
-
-
-_PATTERNS = {mark: _pattern(mark) for mark in _OTHER_MARK}
-_EITHER = "|".join(_PATTERNS.values())
-
-
-def looks_numeric(cell: str) -> bool:
-    return re.match(_EITHER, cell) is not None
-
-
-def proves_point(cell: str) -> bool:
-    return bool(re.match(_PATTERNS["."], cell)) and not re.match(_PATTERNS[","], cell)
+from swarmsvm.cli._number_forms import GROUP_MARKS, NUMERIC_GAPS, OTHER_MARK, PATTERNS
 
 
 class NumberColumn:
@@ -44,7 +18,7 @@ class NumberColumn:
         self.name = name
         is_gap = pc.is_in(cells, pa.array([*NUMERIC_GAPS, *gaps]))
         self.cells = pc.if_else(is_gap, None, cells)
-        self._fits = {m: pc.match_substring_regex(self.cells, p) for m, p in _PATTERNS.items()}
+        self._fits = {m: pc.match_substring_regex(self.cells, p) for m, p in PATTERNS.items()}
 
     def share_of_numbers(self) -> float:
         """Of the cells that are no gaps; 1 if there are none."""
@@ -56,7 +30,7 @@ class NumberColumn:
         return {
             mark
             for mark, fits in self._fits.items()
-            if pc.any(pc.and_not(fits, self._fits[_OTHER_MARK[mark]])).as_py()
+            if pc.any(pc.and_not(fits, self._fits[OTHER_MARK[mark]])).as_py()
         }
 
     def first(self, is_wanted: Any) -> str | None:
@@ -84,7 +58,7 @@ class NumberColumn:
     def values(self, mark: str, way_out: str) -> NDArray[np.float64]:
         if cell := self.first(pc.invert(self._fits[mark])):
             raise ValueError(f"{cell}, which is not a number like the rest. {way_out}")
-        cells = pc.replace_substring_regex(self.cells, f"[{_OTHER_MARK[mark]}{_GROUP_MARKS}]", "")
+        cells = pc.replace_substring_regex(self.cells, f"[{OTHER_MARK[mark]}{GROUP_MARKS}]", "")
         cells = pc.replace_substring(pc.replace_substring(cells, mark, "."), "\u2212", "-")
         values: NDArray[np.float64] = pc.cast(cells, pa.float64()).to_numpy()
         return values

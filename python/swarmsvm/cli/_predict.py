@@ -7,14 +7,10 @@ import sys
 from argparse import Namespace
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from swarmsvm import _core
-from swarmsvm.cli._numbers import looks_numeric
-from swarmsvm.cli._queries import read_queries
-from swarmsvm.cli._source import check_output
+from swarmsvm.cli._libsvm import is_libsvm, libsvm_queries
+from swarmsvm.cli._number_forms import looks_numeric
+from swarmsvm.cli._source import check_output, read_text
 
 
 def _csv_cell(text: str, separator: str) -> str:
@@ -25,26 +21,27 @@ def _csv_cell(text: str, separator: str) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
-def _lines(pipeline: _core.Pipeline, rows: Any, args: Namespace) -> list[str]:
-    threads = args.threads or 0
-    if pipeline.task is not _core.Task.classification:
-        scores = pipeline.scores(rows, threads)
-        values = scores if pipeline.task is _core.Task.regression else 2 * (scores > 0) - 1
-        return list(map(str, values.tolist()))
+def _read_queries(args: Namespace, pipeline: _core.Pipeline) -> Any:
+    text = read_text(args)
+    if is_libsvm(text):
+        return libsvm_queries(text, pipeline, args.threads or 0)
+    # NumPy and Arrow take longer to import than most predictions do.
+    from swarmsvm.cli._queries import table_queries  # noqa: PLC0415
+
+    return table_queries(text, pipeline, args)
+
+
+def _lines(pipeline: _core.Pipeline, rows: Any, args: Namespace) -> bytes:
     ending = (args.output or "")[-4:].lower()
     is_csv, separator = args.probabilities or ending in (".csv", ".tsv"), ",\t"[ending == ".tsv"]
     names = [pipeline.name_of(label) for label in pipeline.classes]
     names = [
         _csv_cell(name, separator) if is_csv or not name.isprintable() else name for name in names
     ]
-    if not args.probabilities:
-        positions = np.searchsorted(pipeline.classes, pipeline.predict(rows, threads))
-        return [names[position] for position in positions.tolist()]
-    chances = pipeline.probabilities(rows, threads).reshape(-1, len(names))
-    columns = [pa.array(np.ascontiguousarray(column)).cast(pa.string()) for column in chances.T]
-    labels = pa.array(names).take(chances.argmax(axis=1))
-    lines = pc.binary_join_element_wise(labels, *columns, separator).to_pylist()
-    return [separator.join(["label", *names]), *lines]
+    header = separator.join(["label", *names]) + "\n" if args.probabilities else ""
+    return header.encode() + _core.predicted_lines(
+        pipeline, rows, names, args.probabilities, separator, args.threads or 0
+    )
 
 
 def run(args: Namespace) -> None:
@@ -56,8 +53,7 @@ def run(args: Namespace) -> None:
             f"{args.model} has no probabilities. The models svc, falk and nb have them, unless "
             "they were tuned with --no-probabilities."
         )
-    rows = read_queries(args, pipeline)
-    content = "\n".join([*_lines(pipeline, rows, args), ""]).encode()
+    content = _lines(pipeline, _read_queries(args, pipeline), args)
     if args.output is None:
         sys.stdout.buffer.write(content)
     else:

@@ -1,4 +1,4 @@
-"""From a file to the rows that a saved model takes."""
+"""From a table to the rows that a saved model takes."""
 
 import unicodedata
 from argparse import Namespace
@@ -14,26 +14,10 @@ from swarmsvm import _core
 from swarmsvm._gaps import without_gap_numbers
 from swarmsvm.cli._console import listed, warn
 from swarmsvm.cli._layout import Layout, find_layout
-from swarmsvm.cli._libsvm import is_libsvm, read_libsvm
-from swarmsvm.cli._numbers import NUMERIC_GAPS, NumberColumn, parse_numbers
-from swarmsvm.cli._source import read_text
+from swarmsvm.cli._libsvm import first_index
+from swarmsvm.cli._number_forms import NUMERIC_GAPS
+from swarmsvm.cli._numbers import NumberColumn, parse_numbers
 from swarmsvm.cli._table import as_matrix, check_finite, distinct, has_inner_empty_rows, read_cells
-
-
-def _first_index(names: list[str]) -> int | None:
-    """Where the columns count from, if they only have numbers such as 1 or x1 for names."""
-    numbers = [name.removeprefix("x") for name in names]
-    return next((i for i in (1, 0) if numbers == [str(i + j) for j in range(len(names))]), None)
-
-
-def _sparse_rows(text: str, pipeline: _core.Pipeline) -> Any:
-    names = pipeline.columns.names
-    if (first := _first_index(names)) is None:
-        raise ValueError("the model needs named columns, which LIBSVM text does not have.")
-    rows = read_libsvm(text)
-    if names and (rows.indices < first).any():
-        raise ValueError("the LIBSVM text has the index 0, but the model's columns count from 1.")
-    return rows.parts(min(first, int(rows.indices.min())), pipeline.inputs)
 
 
 def _match(layout: Layout, pipeline: _core.Pipeline, has_header: bool) -> dict[int, int]:
@@ -42,7 +26,7 @@ def _match(layout: Layout, pipeline: _core.Pipeline, has_header: bool) -> dict[i
     fits_by_position = len(layout.names) == inputs
     if not has_header and fits_by_position:
         return {j: j for j in used}
-    if _first_index(names) is not None and all(map(str.isdecimal, names)):
+    if first_index(names) is not None and all(map(str.isdecimal, names)):
         for prefix, first in product(("", "x"), (0, 1)):
             places = [layout.find(f"{prefix}{first + j}") for j in range(inputs)]
             if None not in places:
@@ -83,7 +67,7 @@ def _category_values(
     return pipeline.encode(column, texts)[positions]
 
 
-def _table_rows(text: str, pipeline: _core.Pipeline, args: Namespace) -> Any:
+def table_queries(text: str, pipeline: _core.Pipeline, args: Namespace) -> Any:
     known = pipeline.columns
     layout = find_layout(text, known.names, not args.no_header)
     places, categorical = _match(layout, pipeline, not args.no_header), known.categories
@@ -111,8 +95,3 @@ def _table_rows(text: str, pipeline: _core.Pipeline, args: Namespace) -> Any:
     for j in sorted(places.keys() - numeric):
         columns[j] = _category_values(pipeline, j, layout.names[places[j]], columns[j], gaps)
     return as_matrix(columns, pipeline.inputs)
-
-
-def read_queries(args: Namespace, pipeline: _core.Pipeline) -> Any:
-    text = read_text(args)
-    return _sparse_rows(text, pipeline) if is_libsvm(text) else _table_rows(text, pipeline, args)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from swarmsvm.cli._layout import Layout
-from swarmsvm.cli._numbers import NUMERIC_GAPS, looks_numeric, proves_point
+from swarmsvm.cli._number_forms import NUMERIC_GAPS, looks_numeric, proves_point
 
 #: For each column, an array of numbers or an Arrow array of trimmed text.
 Cells = list[Any]

@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
+from swarmsvm import _core
 from swarmsvm._gaps import GAP_MARKERS
 from swarmsvm.cli._columns import is_id, spelling_notes, typed_columns
 from swarmsvm.cli._console import listed
 from swarmsvm.cli._layout import Layout, find_layout
-from swarmsvm.cli._libsvm import is_libsvm, read_libsvm
-from swarmsvm.cli._numbers import looks_numeric
+from swarmsvm.cli._libsvm import is_libsvm
+from swarmsvm.cli._number_forms import looks_numeric
 from swarmsvm.cli._source import read_text
 from swarmsvm.cli._table import Cells, as_matrix, check_finite, distinct, read_cells
 
@@ -65,20 +66,22 @@ def _labels(cells: Any, what: str) -> NDArray[Any]:
 def _from_libsvm(text: str, args: Namespace) -> Training:
     if args.categorical or args.ignore:
         raise ValueError("--categorical and --ignore need a table, and this is LIBSVM text.")
-    rows = read_libsvm(text)
-    if rows.labels is None:
+    rows = _core.LibsvmRows(text, args.threads or 0)
+    labels = rows.labels.split("\n")[:-1]
+    if not all(labels):
         raise ValueError("every line of LIBSVM text must start with its label.")
-    first = min(int(rows.indices.min()), 1)
-    starts, indices, values, width = rows.parts(first, int(rows.indices.max()) + 1 - first)
-    X = sparse.csr_array((values, indices, starts), (rows.rows, width))
-    cells = rows.rows * width
+    first = min(rows.lowest_index, 1)
+    width = rows.highest_index + 1 - first
+    rows.renumber(first, width)
+    X = sparse.csr_array(rows.to_arrays(), (len(labels), width))
+    cells = len(labels) * width
     needs_dense = args.select_features or args.model == "nb"
     if needs_dense and cells > 2**30:
         raise ValueError(f"--select-features and --model nb need {cells:,} dense cells: too many.")
-    if needs_dense or cells <= max(_MAX_DENSE_CELLS, 10 * len(values)):
+    if needs_dense or cells <= max(_MAX_DENSE_CELLS, 10 * X.nnz):
         X = X.toarray()
     names = [str(first + j) for j in range(width)]
-    return Training(X, _labels(rows.labels, "the label"), names)
+    return Training(X, _labels(pa.array(labels), "the label"), names)
 
 
 def _codes(column: Any, gaps: tuple[str, ...]) -> NDArray[np.float64]:

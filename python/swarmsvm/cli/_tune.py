@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmsvm import _checks, _core
+from swarmsvm import _core, _threads
 from swarmsvm.cli._console import listed, show, warn
 from swarmsvm.cli._source import check_output
 from swarmsvm.cli._training import Training, read_training
@@ -87,7 +87,7 @@ def run(args: Namespace) -> None:
             warn(f"[{time.monotonic() - started:6.1f} s] {stage}")
 
     # Candidates that fail or stall just rank last, and the held-out score shows what is left.
-    with warnings.catch_warnings(action="ignore"), _checks.limited_threads(args.threads or 0):
+    with warnings.catch_warnings(action="ignore"), _threads.limited(args.threads or 0):
         outcome = Tuner(data, args, progress).run()
     if getattr(outcome.model[-1], "fit_status_", 0) != 0:
         data.notes.append("The model's solver stopped short of its tolerance. Try another --scale.")

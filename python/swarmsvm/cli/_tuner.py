@@ -26,7 +26,7 @@ from swarmsvm import (
 )
 from swarmsvm.cli._console import listed
 from swarmsvm.cli._training import Training
-from swarmsvm.search._columns import configure
+from swarmsvm.search._configure import configure
 
 _MACHINES = {"svc": SVC, "twin": TwinSVC, "ptsvm": ProjectionTwinSVC, "falk": FalkSVC}
 _FOLDS = 5

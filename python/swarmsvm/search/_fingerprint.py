@@ -3,7 +3,7 @@
 import hashlib
 import inspect
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import partial
 from types import CodeType
@@ -12,6 +12,8 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 from scipy import sparse
+
+_PLAIN_DATA = (str, int, float, np.generic, np.ndarray, tuple, list, dict)
 
 
 def _describe_array(array: Any) -> Any:
@@ -43,17 +45,16 @@ def _describe_code(code: CodeType) -> Any:
     return [code.co_code.hex(), code.co_names, constants]
 
 
+def _is_from_library(function: Any) -> bool:
+    """A library's name stands for its meaning. The user's own function may have been edited."""
+    package = (function.__module__ or "").partition(".")[0]
+    return package in ("sklearn", "numpy", "scipy", "swarmsvm")
+
+
 def _describe_callable(function: Any) -> Any:
     if isinstance(function, partial):
         return _describe([function.func, function.args, function.keywords])
-    # A library's name stands for its meaning. The user's own function may have been edited.
-    is_library = (function.__module__ or "").partition(".")[0] in (
-        "sklearn",
-        "numpy",
-        "scipy",
-        "swarmsvm",
-    )
-    if is_library or not inspect.isfunction(function):
+    if _is_from_library(function) or not inspect.isfunction(function):
         return function.__qualname__
     return [
         function.__qualname__,
@@ -98,3 +99,16 @@ def _describe(value: Any) -> Any:
 
 def digest(value: Any) -> str:
     return hashlib.blake2b(json.dumps(_describe(value)).encode(), digest_size=16).hexdigest()
+
+
+def captured_values(settings: Iterable[Any]) -> list[Any]:
+    """The numbers, texts and arrays that the user's functions among these read from outside."""
+    found = []
+    for setting in settings:
+        function = getattr(setting, "_score_func", setting)
+        function = function.func if isinstance(function, partial) else function
+        if inspect.isfunction(function) and not _is_from_library(function):
+            nonlocals, known_globals, *_ = inspect.getclosurevars(function)
+            values = {**known_globals, **nonlocals}
+            found.append({name: v for name, v in values.items() if isinstance(v, _PLAIN_DATA)})
+    return found

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import is_classifier, is_regressor
-from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
-from swarmsvm import _checks, _core, _tables
+from swarmsvm import _checks, _core, _tables, _threads
 from swarmsvm._classifier import CoreClassifier
 from swarmsvm._encoder import TableEncoder
 from swarmsvm._naive_bayes import WeightedNB
-from swarmsvm.search._columns import configure
+from swarmsvm.search._configure import configure, with_settled_columns
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, is_routing
 from swarmsvm.search._scoring import Scoring
@@ -64,14 +63,10 @@ def fit_params_for(model: Any, estimator: Any, params: dict[str, Any]) -> dict[s
 def _score_fold(
     model: Any, estimator: Any, scorer: Scoring, problem: Problem, fold: int, raises: bool
 ) -> tuple[float, float, float, bool, str, dict[str, float]]:
-    train, test = problem.splits[fold]
-    X_train, y_train, fit_params = problem.take(train, problem.fit_params)
-    X_test, y_test, score_params = problem.take(test, problem.score_params)
-    if get_tags(estimator).input_tags.pairwise:
-        X_train, X_test = (_safe_indexing(X, train, axis=1) for X in (X_train, X_test))
+    (X_train, y_train, fit_params), (X_test, y_test, score_params) = problem.fold(fold, estimator)
     started = time.perf_counter()
     try:
-        with _checks.limited_threads(1):
+        with _threads.limited(1):
             model.fit(X_train, y_train, **fit_params_for(model, estimator, fit_params))
             fitted = time.perf_counter()
             score, named = scorer(model, X_test, y_test, **score_params)
@@ -91,7 +86,7 @@ def make_scorer(
     options: _core.SearchOptions,
     threads: int,
 ) -> Scorer:
-    folds = len(problem.splits)
+    folds, estimator = len(problem.splits), with_settled_columns(estimator, problem.X)
     selects = options.selection is not _core.Selection.none
     raises = options.error_score is None
     # Our own fits release the GIL, so threads serve them without copying the data.

@@ -1,16 +1,19 @@
 """An honest estimate of how a search's model does on new data."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
-from sklearn.utils import _safe_indexing, get_tags, indexable
+from sklearn.base import clone, is_classifier
+from sklearn.exceptions import FitFailedWarning
+from sklearn.utils import indexable
 
-from swarmsvm import _checks
+from swarmsvm import _checks, _matrices, _threads
 from swarmsvm._matrices import Floats
-from swarmsvm.search._problem import Problem, draw_splits, route
+from swarmsvm.search._configure import with_settled_columns
+from swarmsvm.search._problem import Part, Problem, draw_splits, route
 from swarmsvm.search._search import SwarmSearchCV
 
 
@@ -21,7 +24,8 @@ class NestedScore:
     Attributes
     ----------
     scores, untuned_scores : ndarray
-        On the fold's held-out rows: of the search's model, and of the estimator as it was given.
+        On the fold's held-out rows: of the search's model, and of the estimator as it was given
+        (NaN if that cannot be fitted).
     searches : list of SwarmSearchCV
         Each was fitted without those rows.
     score, std, untuned_score, untuned_std : float
@@ -63,9 +67,7 @@ class NestedScore:
 
     @property
     def feature_names(self) -> NDArray[np.object_]:
-        first = self.searches[0]
-        numbered = [f"x{column}" for column in range(len(first.support_))]
-        return np.array(getattr(first, "feature_names_in_", numbered), dtype=object)
+        return np.array(_matrices.input_names(self.searches[0]), dtype=object)
 
     def __repr__(self) -> str:
         lines = [
@@ -81,6 +83,27 @@ class NestedScore:
                 f"Features        {shares.sum():.1f} of {len(shares)}; in every fold: {listed}"
             )
         return "\n".join(lines)
+
+
+def _fit_untuned(estimator: Any, fitted: Part) -> Any:
+    """None if its own settings do not suit the data, which the search may well have cured."""
+    X, y, params = fitted
+    try:
+        return clone(estimator).fit(X, y, **params)
+    except ValueError as error:
+        warnings.warn(
+            f"The untuned estimator has no score: {error}", FitFailedWarning, stacklevel=3
+        )
+        return None
+
+
+def _check_class_sizes(y: Any) -> None:
+    labels, sizes = np.unique(y, return_counts=True)
+    if sizes.min() < 3:
+        raise ValueError(
+            "Folds within folds need 3 rows or more of every class; class "
+            f"{labels.tolist()[sizes.argmin()]!r} has {sizes.min()}. Drop or merge it."
+        )
 
 
 def nested_score(
@@ -101,8 +124,8 @@ def nested_score(
     X, y, **params
         As for its `fit`. `groups` reach the outer folds and the inner ones.
     cv : int, splitter or iterable, default=None
-        The outer folds. None is 5 shuffled ones; stratified for a classifier, and by group if there
-        are `groups`.
+        The outer folds. None is 5 shuffled ones; stratified for a classifier. They, and a
+        number of folds, keep `groups` whole.
     random_state : int, RandomState or None, default=0
         Draws those.
     """
@@ -115,6 +138,8 @@ def nested_score(
             "The search's cv lists rows, which each outer fold renumbers. Use a splitter."
         )
     X, y = indexable(X, search._targets(y))
+    if search.cv is None and is_classifier(search.estimator):
+        _check_class_sizes(y)
     params = {name: value for name, value in params.items() if value is not None}
     fit_params, score_params, split_params = route(search, params)
     if "groups" in params:
@@ -122,21 +147,17 @@ def nested_score(
     splits = draw_splits(
         cv, search.estimator, X, y, split_params, _checks.seed(random_state), max_repeats=1
     )
-    problem, scoring = Problem(X, y, splits, fit_params, score_params), search._scoring()
+    scoring, estimator = search._scoring(), with_settled_columns(search.estimator, X)
+    problem = Problem(X, y, splits, fit_params, scoring.accepted(score_params))
     scores, searches = [], []
-    for train, test in splits:
-        X_train, y_train, own_params = problem.take(train, params)
-        X_test, y_test, test_params = problem.take(test, score_params)
-        if get_tags(search).input_tags.pairwise:
-            X_train, X_test = (_safe_indexing(rows, train, axis=1) for rows in (X_train, X_test))
-        searches.append(
-            clone(search).set_params(checkpoint=None).fit(X_train, y_train, **own_params)
+    for fold, (train, _) in enumerate(splits):
+        fitted, (X_test, y_test, test_params) = problem.fold(fold, search)
+        inner = clone(search).set_params(estimator=clone(estimator), checkpoint=None)
+        searches.append(inner.fit(*fitted[:2], **problem.take(train, params)[2]))
+        with _threads.limited(_threads.count(search.n_jobs)):
+            models = inner.best_estimator_, _fit_untuned(estimator, fitted)
+        scores.append(
+            [np.nan if m is None else scoring(m, X_test, y_test, **test_params)[0] for m in models]
         )
-        with _checks.limited_threads(_checks.threads(search.n_jobs)):
-            untuned = clone(search.estimator).fit(
-                X_train, y_train, **problem.take(train, fit_params)[2]
-            )
-        models = searches[-1].best_estimator_, untuned
-        scores.append([scoring(model, X_test, y_test, **test_params)[0] for model in models])
     tuned_scores, untuned_scores = np.transpose(scores)
     return NestedScore(tuned_scores, untuned_scores, searches)

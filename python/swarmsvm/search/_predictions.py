@@ -37,6 +37,12 @@ class _Predictions:
             raise AttributeError(name)
         return self._give_up()
 
+    def __getitem__(self, step: object) -> NoReturn:
+        self._give_up()
+
+    def __len__(self) -> NoReturn:
+        self._give_up()
+
     def _check(self, X: Any) -> None:
         if X is not self._rows:
             self._give_up()

@@ -1,6 +1,7 @@
 """The data of one search: its rows, folds, and the metadata for each consumer."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.model_selection import (
     StratifiedGroupKFold,
     check_cv,
 )
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.metadata_routing import process_routing
 
 from swarmsvm.search._pipelines import steps_of
@@ -24,6 +25,9 @@ _DEFAULT_FOLDS = 5
 #: a better choice there, where more candidates do not.
 _MAX_REPEATS = 3
 _ROWS_TO_SCORE = 3000
+
+#: Some rows of X, of y, and of the metadata that has a value per row.
+Part = tuple[Any, Any, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,22 @@ class Problem:
         shape = getattr(self.X, "shape", None) or np.shape(np.asarray(self.X, dtype=object))
         return shape[0], shape[1] if len(shape) > 1 else 1
 
-    def take(
-        self, rows: NDArray[np.intp], params: dict[str, Any]
-    ) -> tuple[Any, Any, dict[str, Any]]:
-        """Return some rows of X, of y, and of the metadata that has a value per row."""
-
+    def take(self, rows: NDArray[np.intp], params: dict[str, Any]) -> Part:
         def part(value: Any) -> Any:
             is_by_row = hasattr(value, "__len__") and np.shape(value)[:1] == self.shape[:1]
             return _safe_indexing(value, rows) if is_by_row else value
 
         y = None if self.y is None else _safe_indexing(self.y, rows)
         return _safe_indexing(self.X, rows), y, {name: part(v) for name, v in params.items()}
+
+    def fold(self, fold: int, estimator: Any) -> tuple[Part, Part]:
+        """Return what is fitted, with `fit_params`, and what is scored, with `score_params`."""
+        train, test = self.splits[fold]
+        parts = self.take(train, self.fit_params), self.take(test, self.score_params)
+        if not get_tags(estimator).input_tags.pairwise:
+            return parts
+        fitted, scored = ((_safe_indexing(X, train, axis=1), y, params) for X, y, params in parts)
+        return fitted, scored
 
     def outcomes(self, estimator: Any) -> tuple[Any, Any, Any]:
         """Return a classifier's classes and labels, or a regressor's targets; None for the rest."""
@@ -113,5 +122,8 @@ def draw_splits(
     if cv is None:
         repeats = min(max(_ROWS_TO_SCORE // max(len(rows), 1), 1), max_repeats)
         cv = _default_splitter(y, split_params.get("groups"), classifies, repeats, seed)
+    elif isinstance(cv, Integral) and split_params.get("groups") is not None:
+        # scikit-learn would ignore the groups, and score rows whose group was trained on.
+        cv = (StratifiedGroupKFold if classifies else GroupKFold)(cv)
     splits = check_cv(cv, y, classifier=classifies).split(X, y, **split_params)
     return [(rows[train], rows[test]) for train, test in splits]

@@ -1,5 +1,7 @@
 """One metric or several, from names or scorers, as the scores of a fold."""
 
+import inspect
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +27,17 @@ class Scoring:
         if isinstance(self._refit, str) or (self._refit and not callable(self._refit)):
             return _checks.choice("With several metrics, refit", self._refit, names)
         return next(iter(names))
+
+    def accepted(self, params: dict[str, Any]) -> dict[str, Any]:
+        """Without the weights, if the metric takes none. scikit-learn's searches do the same."""
+        metric = getattr(self.scorer, "_score_func", self.scorer)
+        takes = inspect.signature(metric).parameters.values()
+        if "sample_weight" not in params or any(
+            p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in takes
+        ):
+            return params
+        warnings.warn("The scorer takes no sample_weight, so only the fits use it.", stacklevel=3)
+        return {name: value for name, value in params.items() if name != "sample_weight"}
 
     def __call__(self, model: Any, X: Any, y: Any, **params: Any) -> tuple[float, dict[str, float]]:
         """Return the leading score and, if there are several, all of them by name."""

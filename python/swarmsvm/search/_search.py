@@ -17,13 +17,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from swarmsvm import _checks, _core
+from swarmsvm import _checks, _core, _tables, _threads
 from swarmsvm.optimize._methods import Grid, Optimizer, as_budget, as_optimizer
 from swarmsvm.search import _generic, _results
 from swarmsvm.search._checkpoint import Checkpoint
-from swarmsvm.search._columns import as_columns, check_maskable, configure
+from swarmsvm.search._columns import as_columns
+from swarmsvm.search._configure import check_maskable, configure
 from swarmsvm.search._evaluation import Evaluation
-from swarmsvm.search._fingerprint import digest
+from swarmsvm.search._fingerprint import captured_values, digest
 from swarmsvm.search._pipelines import steps_of
 from swarmsvm.search._problem import Problem, draw_splits, is_routing, route
 from swarmsvm.search._run import dask_client, run_search
@@ -78,6 +79,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     cv : int, splitter or iterable, default=None
         None is 5 shuffled, stratified folds, or fewer if a class is smaller. They are drawn three
         times for up to 1,000 rows and twice for up to 1,500; or once, by group, with `groups`.
+        An integer is that many unshuffled folds, also by group with `groups`.
     refit : bool, str or callable, default=True
         Fit the best candidate on all rows. A callable picks it from `cv_results_`.
     error_score : "raise" or float, default=nan
@@ -174,6 +176,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         scoring = self._scoring()
         checkpoint = self._open_checkpoint(options)
         fit_params, score_params, split_params = route(self, params)
+        score_params = scoring.accepted(score_params)
         splits = draw_splits(self.cv, self.estimator, X, y, split_params, options.seed)
         problem = Problem(X, y, splits, fit_params, score_params)
         space = ParameterSpace(self.param_space, self.estimator, self._is_grid(), X, y)
@@ -188,7 +191,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             max_memory,
         )
         threads, verbose = (
-            _checks.threads(self.n_jobs),
+            _threads.count(self.n_jobs),
             _checks.integer("verbose", self.verbose, -1),
         )
         if checkpoint is not None:
@@ -209,6 +212,8 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         support = results["support"][best].copy()
         if self.refit:
             self._refit(results["params"][best], support if selects else None, problem)
+        elif hasattr(self, "best_estimator_"):  # That of an earlier fit.
+            del self.best_estimator_, self.refit_time_
         validate_data(self, X, skip_check_array=True)
         self.cv_results_, self.history_ = results, _results.history(result, results)
         self.best_index_, self.best_params_, self.support_ = best, results["params"][best], support
@@ -262,6 +267,10 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             ],
             "optimizer": as_optimizer(self.optimizer),
             "feature selection": [evaluation.selection, options.feature_penalty, self.max_features],
+            "column types": _tables.typed_categorical(problem.X),
+            "values that its functions read": captured_values(
+                [scoring.leading, *scoring.named.values(), *self.estimator.get_params().values()]
+            ),
         }
         return {name: digest(value) for name, value in settings.items()}
 
@@ -296,7 +305,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         model = configure(self.estimator, params, support, problem.X)
         fit_params = _generic.fit_params_for(model, self.estimator, problem.fit_params)
         started = time.perf_counter()
-        with _checks.limited_threads(_checks.threads(self.n_jobs)):
+        with _threads.limited(_threads.count(self.n_jobs)):
             self.best_estimator_ = model.fit(problem.X, problem.y, **fit_params)
         self.refit_time_ = time.perf_counter() - started
 

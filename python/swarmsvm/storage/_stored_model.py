@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.metaestimators import available_if
 
-from swarmsvm import _checks, _core, _matrices, _tables
+from swarmsvm import _core, _matrices, _tables, _threads
 from swarmsvm._matrices import Floats
 
 
@@ -52,20 +52,20 @@ class StoredModel:
 
     def decision_function(self, X: Any) -> Floats:
         """Return a score for `classes_[1]` or, with more classes, one for each class."""
-        scores = self._pipeline.scores(self._rows(X), _checks.threads(None))
+        scores = self._pipeline.scores(self._rows(X), _threads.count(None))
         return scores.reshape(-1, len(self.classes_)) if len(self.classes_) > 2 else scores
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's class or target; for a one-class SVM, 1 inside and -1 outside."""
         if self._pipeline.task is _core.Task.classification:
-            return self._named(self._pipeline.predict(self._rows(X), _checks.threads(None)))
+            return self._named(self._pipeline.predict(self._rows(X), _threads.count(None)))
         scores = self.decision_function(X)
         return scores if self._pipeline.task is _core.Task.regression else 2 * (scores > 0) - 1
 
     @available_if(lambda self: self._pipeline.has_probabilities)
     def predict_proba(self, X: Any) -> Floats:
         """Return the probability of each class in `classes_`."""
-        values = self._pipeline.probabilities(self._rows(X), _checks.threads(None))
+        values = self._pipeline.probabilities(self._rows(X), _threads.count(None))
         return values.reshape(-1, len(self.classes_))
 
     def score(self, X: Any, y: ArrayLike) -> float:

@@ -1,6 +1,5 @@
 """What all the SMO machines share: input, kernels from Python, and the fitted attributes."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -8,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from swarmsvm import _checks, _core, _matrices
+from swarmsvm import _core, _matrices, _threads
+from swarmsvm._fitted import SolverEstimator
 from swarmsvm._matrices import Floats
 
 Kernel = str | Callable[[Any, Any], Any]
@@ -24,12 +22,11 @@ def _csr(*parts: Any, **shape: Any) -> Any:
     return (sparse.csr_array if wants_arrays else sparse.csr_matrix)(*parts, **shape)
 
 
-class BaseSVM(BaseEstimator):
+class BaseSVM(SolverEstimator):
     kernel: Kernel
-    tol: float
-    max_iter: int
     verbose: bool
-    n_jobs: int | None
+    _model: _core.SvmModel
+    _fitted: _core.SvmModel
 
     def _training_data(self, X: Any, y: Any = "no_validation", **checks: Any) -> Any:
         """Return the checked rows, or the matrix of a callable kernel; and y, if it is given."""
@@ -51,15 +48,7 @@ class BaseSVM(BaseEstimator):
             print(
                 f"[swarmsvm] {model.iterations.sum()} steps, {len(model.support)} support vectors"
             )
-        if model.termination is _core.Termination.converged:
-            return
-        if model.termination is _core.Termination.iteration_limit:
-            cause = f"Solver terminated early (max_iter={self.max_iter}). Raise max_iter"
-        else:
-            cure = "Lower C" if hasattr(self, "C") else "Raise nu"
-            cause = f"The solver stalled short of tol={self.tol}. {cure}, raise tol"
-        message = f"{cause}, or scale the features with StandardScaler or MinMaxScaler."
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self._warn_unless_converged(f"{'Lower C' if hasattr(self, 'C') else 'Raise nu'}, raise tol")
 
     def _queries(self, X: Any) -> Any:
         """Return rows to predict as the core takes them."""
@@ -71,21 +60,13 @@ class BaseSVM(BaseEstimator):
 
     def _decision_values(self, X: Any) -> Floats:
         queries = self._queries(X)
-        return self._model.decision_values(queries, _checks.threads(self.n_jobs))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self)
+        return self._model.decision_values(queries, _threads.count(self.n_jobs))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         tags.input_tags.sparse = self.kernel != "precomputed"
         return tags
-
-    @property
-    def _fitted(self) -> _core.SvmModel:
-        check_is_fitted(self)
-        return self._model
 
     @property
     def _is_sparse(self) -> bool:
@@ -153,7 +134,3 @@ class BaseSVM(BaseEstimator):
     def n_iter_(self) -> Any:
         model = self._fitted
         return model.iterations if len(model.classes) > 0 else int(model.iterations[0])
-
-    @property
-    def fit_status_(self) -> int:
-        return int(self._fitted.termination is not _core.Termination.converged)

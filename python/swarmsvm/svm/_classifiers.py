@@ -10,7 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from swarmsvm import _checks, _core, _matrices
+from swarmsvm import _checks, _core, _matrices, _threads
 from swarmsvm._matrices import Floats
 from swarmsvm.svm._base import BaseSVM, Kernel
 from swarmsvm.svm._options import svm_options
@@ -42,7 +42,7 @@ class BaseSVC(ClassifierMixin, BaseSVM):
             options.seed = _checks.seed(self.random_state)
         weights = _checks.row_weights(sample_weight, len(labels))
         model = _core.fit_svc(
-            _matrices.for_core(rows), labels, options, weights, _checks.threads(self.n_jobs)
+            _matrices.for_core(rows), labels, options, weights, _threads.count(self.n_jobs)
         )
         self._labels, self.classes_ = classes, classes[model.classes]
         self._adopt(model, X, rows)
@@ -53,7 +53,7 @@ class BaseSVC(ClassifierMixin, BaseSVM):
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
         queries = self._queries(X)
-        labels = self._model.predict(queries, bool(self.break_ties), _checks.threads(self.n_jobs))
+        labels = self._model.predict(queries, bool(self.break_ties), _threads.count(self.n_jobs))
         return self._labels[labels]
 
     def decision_function(self, X: Any) -> Floats:
@@ -61,7 +61,7 @@ class BaseSVC(ClassifierMixin, BaseSVM):
 
         With `probability`, these are log odds, or each class's log probability.
         """
-        queries, threads = self._queries(X), _checks.threads(self.n_jobs)
+        queries, threads = self._queries(X), _threads.count(self.n_jobs)
         classes = len(self.classes_)
         if classes == 2:
             return -self._model.decision_values(queries, threads)
@@ -79,7 +79,7 @@ class BaseSVC(ClassifierMixin, BaseSVM):
             raise NotFittedError(
                 "predict_proba is not available when fitted with probability=False"
             )
-        return self._model.probabilities(queries, _checks.threads(self.n_jobs)).reshape(
+        return self._model.probabilities(queries, _threads.count(self.n_jobs)).reshape(
             -1, len(self.classes_)
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
-from swarmsvm import _checks, _core, _matrices
+from swarmsvm import _checks, _core, _matrices, _threads
 from swarmsvm._matrices import Floats
 from swarmsvm.svm._base import BaseSVM, Kernel
 from swarmsvm.svm._options import svm_options
@@ -60,7 +60,7 @@ class OneClassSVM(OutlierMixin, BaseSVM):
         rows = self._training_data(X)
         weights = _checks.row_weights(sample_weight, rows.shape[0])
         model = _core.fit_one_class(
-            _matrices.for_core(rows), svm_options(vars(self)), weights, _checks.threads(self.n_jobs)
+            _matrices.for_core(rows), svm_options(vars(self)), weights, _threads.count(self.n_jobs)
         )
         self._adopt(model, X, rows)
         return self

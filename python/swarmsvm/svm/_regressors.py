@@ -5,7 +5,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from swarmsvm import _checks, _core, _matrices
+from swarmsvm import _checks, _core, _matrices, _threads
 from swarmsvm._matrices import Floats
 from swarmsvm.svm._base import BaseSVM, Kernel
 from swarmsvm.svm._options import svm_options
@@ -21,7 +21,7 @@ class BaseSVR(RegressorMixin, BaseSVM):
             _matrices.as_dense(targets),
             svm_options(vars(self)),
             weights,
-            _checks.threads(self.n_jobs),
+            _threads.count(self.n_jobs),
         )
         self._adopt(model, X, rows)
         return self

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "data/eigen_views.hpp"
+#include "data/row_lists.hpp"
 #include "data/validation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"

@@ -7,7 +7,7 @@
 
 #include "compute/panels.hpp"
 #include "data/eigen_views.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/bayes/likelihoods.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/machine.hpp"

@@ -1,7 +1,7 @@
 // NaiveBayesModel, and its fit.
 #include <algorithm>
 
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/bayes/weights.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"

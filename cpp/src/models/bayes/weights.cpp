@@ -6,7 +6,7 @@
 
 #include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/bayes/margins.hpp"
 #include "runtime/checks.hpp"
 

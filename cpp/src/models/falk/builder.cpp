@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/row_lists.hpp"
 #include "data/validation.hpp"
 #include "runtime/machine.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "compute/dispatch.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/probability.hpp"
 
 namespace swarmsvm::falk {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 
 namespace swarmsvm::falk {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "data/metrics.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/falk/builder.hpp"
 #include "models/falk/local_answers.hpp"
 #include "runtime/checks.hpp"
@@ -96,6 +96,9 @@ SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
     require(kernel == candidates[0].svm.kernel ||
                 (kernel.type == KernelType::rbf && kernel.type == candidates[0].svm.kernel.type),
             "Candidates share their neighbourhoods, so only the RBF kernel's gamma may vary.");
+    require(given.svm.class_weights == candidates[0].svm.class_weights &&
+                given.svm.balance_classes == candidates[0].svm.balance_classes,
+            "Candidates share their rows' weights, so the class weights must not vary.");
   }
 
   const Neighbors& index = builder.index(candidates[0].svm.kernel, run);

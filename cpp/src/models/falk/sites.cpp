@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "data/distinct_rows.hpp"
-#include "data/validation.hpp"
+#include "data/row_lists.hpp"
 #include "models/svm_options.hpp"
 #include "runtime/checks.hpp"
 
@@ -17,8 +17,7 @@ constexpr Index kNone = std::numeric_limits<Index>::max();
 
 /// The system clears each new page, which takes longer than copying into it: so threads share that.
 void reserve_pages(std::vector<double>& values, std::size_t size, Run& run) {
-  values.reserve(size);
-  prefer_huge_pages(values.data(), size * sizeof(double));
+  reserve_huge(values, size);
   constexpr std::size_t page = 4096 / sizeof(double);
   constexpr std::size_t step = 4 * kHugePage / sizeof(double);
   run.parallel_for(size / step,

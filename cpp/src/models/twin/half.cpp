@@ -1,13 +1,13 @@
 #include "models/twin/half.hpp"
 
 #include <algorithm>
-#include <limits>
+
+#include "runtime/constants.hpp"
 
 namespace swarmsvm::twin {
 
 BoxOutcome Multipliers::solve(BoxObjective& objective, std::span<const double> diagonal,
                               const HalfProblem& problem, double c, Run& run) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
   const auto costs = problem.costs(problem.other);
   const std::size_t bounded = problem.options.loss == TwinLoss::hinge ? costs.size() : 0;
   variables_.resize(diagonal.size());
@@ -22,8 +22,8 @@ BoxOutcome Multipliers::solve(BoxObjective& objective, std::span<const double> d
   for (std::size_t j = 0; j < diagonal.size(); ++j) {
     auto& [value, lower, upper, inverse_diagonal] = variables_[j];
     const bool was_at_bound = c_ > 0 && value == upper;
-    lower = j < bounded ? 0 : -infinity;
-    upper = j < bounded ? c * costs[j] : infinity;
+    lower = j < bounded ? 0 : -kInfinity;
+    upper = j < bounded ? c * costs[j] : kInfinity;
     inverse_diagonal = 1 / std::max(diagonal[j], 1e-200);
     if (c_ == 0) {
       value = 0;

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "linalg/products.hpp"
 #include "models/linear_machines.hpp"
 #include "runtime/random.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "models/twin/row_terms.hpp"
 
 namespace swarmsvm::twin {

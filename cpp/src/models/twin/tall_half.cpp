@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/eigen_views.hpp"
+#include "data/rows.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/products.hpp"
 #include "models/twin/half.hpp"
