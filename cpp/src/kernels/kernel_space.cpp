@@ -80,12 +80,13 @@ Kernel resolve_gamma(const Kernel& kernel, const DataView& x) {
                        ((values - mean).square().sum() + zeros * mean * mean) / count);
 }
 
-void KernelSpace::assign(const DataView& x, const Kernel& kernel) {
-  assign(x, kernel, formula_of(kernel));
+void KernelSpace::assign(const DataView& x, const Kernel& kernel, Passes passes) {
+  assign(x, kernel, formula_of(kernel), passes);
 }
 
-void KernelSpace::assign(const DataView& x, const Kernel& kernel, Formula formula) {
+void KernelSpace::assign(const DataView& x, const Kernel& kernel, Formula formula, Passes passes) {
   x_ = x;
+  passes_ = passes;
   formula_ = {formula, kernel.degree, kernel.coef0};
   is_precomputed_ = kernel.type == KernelType::precomputed;
   const bool is_rbf = kernel.type == KernelType::rbf;
@@ -98,7 +99,7 @@ void KernelSpace::assign(const DataView& x, const Kernel& kernel, Formula formul
   } else {
     const double factor =
         is_linear ? 1 : std::sqrt(kernel.gamma * (is_rbf ? std::numbers::log2e : 1));
-    layout_.assign(x, factor, is_rbf || is_linear, formula_of(kernel));
+    layout_.assign(x, factor, is_rbf || is_linear, formula_of(kernel), passes);
   }
   measure(kernel);
   std::get<Converted<float>>(converted_).is_ready = false;
@@ -119,24 +120,23 @@ void KernelSpace::assign_distances(const DataView& x) {
   }
   require(std::isfinite(mean_square), "The distances between rows overflow. Scale the features.");
   assign(x, {KernelType::rbf, GammaRule::given, mean_square > 1e-300 ? 1 / mean_square : 1},
-         Formula::squared_distance);
+         Formula::squared_distance, {});
 }
 
-KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> constants) {
+KernelSpace::Size KernelSpace::size_of(std::size_t i, std::span<const double> constants) const {
   const DataView::Row row = x_.row(i);
   if (!layout_.has_sparse_part()) {
     const auto point = (as_array(row.values) - as_array(layout_.center)) * layout_.factor;
-    radius_ = std::max(radius_, point.abs().maxCoeff());
     const bool is_needed =
         formula_.formula != Formula::gaussian || layout_.dense >= kMinFeaturesToExpand;
-    return {is_needed ? point.square().sum() : 0, 0};
+    return {is_needed ? point.square().sum() : 0, 0, point.abs().maxCoeff()};
   }
   // The dense features that a sparse row leaves out are at minus their center.
   Size size{};
   std::size_t next_dense = 0;
   const auto add_dense = [&](double value) {
     size.square += value * value;
-    radius_ = std::max(radius_, std::abs(value));
+    size.radius = std::max(size.radius, std::abs(value));
     ++next_dense;
   };
   const auto skip_to = [&](std::size_t slot) {
@@ -171,6 +171,10 @@ void KernelSpace::measure(const Kernel& kernel) {
   const bool is_rbf = kernel.type == KernelType::rbf;
   const auto constants =
       is_rbf && layout_.has_sparse_part() ? find_constants(x_, layout_) : std::vector<double>();
+  std::vector<Size> sizes(is_precomputed_ ? 0 : size());
+  passes_.split(sizes.size(), layout_.dense, 1, [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) sizes[i] = size_of(i, constants);
+  });
   std::vector<double> squares;
   squares.reserve(size());
   for (std::size_t i = 0; i < size(); ++i) {
@@ -179,7 +183,8 @@ void KernelSpace::measure(const Kernel& kernel) {
       magnitude_[i] = as_array(x_.row(i).values).abs().maxCoeff();
       continue;
     }
-    const auto [square, cancelling_square] = size_of(i, constants);
+    const auto [square, cancelling_square, radius] = sizes[i];
+    radius_ = std::max(radius_, radius);
     if (square > 1e8 && layout_.has_sparse_part()) radius_ = std::max(radius_, std::sqrt(square));
     if (is_rbf) {
       magnitude_[i] = 1 + 2 * cancelling_square;
@@ -226,7 +231,7 @@ template <class Real>
 const Points<Real>& KernelSpace::points() const {
   const std::scoped_lock lock(mutex_);
   auto& [points, is_ready] = std::get<Converted<Real>>(converted_);
-  if (!is_ready && !is_precomputed_) points.assign(layout_, x_, 0, size());
+  if (!is_ready && !is_precomputed_) points.assign(layout_, x_, 0, size(), passes_);
   is_ready = true;
   return points;
 }

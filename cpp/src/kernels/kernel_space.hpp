@@ -30,13 +30,14 @@ inline constexpr Kernel kPlainDot{KernelType::polynomial, GammaRule::given, 1.0,
 class KernelSpace {
  public:
   /// Keeps a view of `x`. Throws std::invalid_argument if kernel values would overflow.
-  void assign(const DataView& x, const Kernel& kernel);
+  void assign(const DataView& x, const Kernel& kernel, Passes passes = {});
 
   /// The same for squared distances, which come out times the square of the layout's factor.
   void assign_distances(const DataView& x);
 
   [[nodiscard]] const DataView& data() const { return x_; }
   [[nodiscard]] std::size_t size() const { return x_.rows(); }
+  [[nodiscard]] Passes passes() const { return passes_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const compute::TileFormula& formula() const { return formula_; }
   [[nodiscard]] bool is_precomputed() const { return is_precomputed_; }
@@ -77,13 +78,15 @@ class KernelSpace {
   struct Size {
     double square;
     double cancelling_square;  ///< The part of it that a distance loses to cancellation.
+    double radius;             ///< Its largest dense coordinate.
   };
 
-  void assign(const DataView& x, const Kernel& kernel, compute::Formula formula);
-  [[nodiscard]] Size size_of(std::size_t i, std::span<const double> constants);
+  void assign(const DataView& x, const Kernel& kernel, compute::Formula formula, Passes passes);
+  [[nodiscard]] Size size_of(std::size_t i, std::span<const double> constants) const;
   void measure(const Kernel& kernel);
 
   DataView x_;
+  Passes passes_;
   Layout layout_;
   compute::TileFormula formula_{};
   bool is_precomputed_ = false;

@@ -128,6 +128,21 @@ void assign_slots(std::span<const Profile> profiles, Layout& layout) {
   layout.rare = take(0, layout.rare_per_point);
 }
 
+void add_means(const DataView& x, std::span<double> means, Passes passes) {
+  const double share = 1 / static_cast<double>(x.rows());
+  if (x.is_sparse()) {
+    for (std::size_t i = 0; i < x.rows(); ++i) add_scaled(x.row(i), share, means);
+    return;
+  }
+  // By columns, so that no sum depends on the threads.
+  passes.split(x.columns(), x.rows(), 512, [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = 0; i < x.rows(); ++i) {
+      as_array(means.subspan(first, end - first)) +=
+          share * as_array(x.row(i).values.subspan(first, end - first));
+    }
+  });
+}
+
 /// In float64, by independent lanes that the compiler makes vectors of.
 template <class Real>
 double sum_of_squares(std::span<const Real> values) {
@@ -143,7 +158,8 @@ double sum_of_squares(std::span<const Real> values) {
 
 }  // namespace
 
-void Layout::assign(const DataView& x, double scale, bool centers, compute::Formula formula) {
+void Layout::assign(const DataView& x, double scale, bool centers, compute::Formula formula,
+                    Passes passes) {
   factor = scale;
   slots.clear();
   std::vector<Profile> profiles;
@@ -170,14 +186,7 @@ void Layout::assign(const DataView& x, double scale, bool centers, compute::Form
   }
 
   center.assign(x.columns(), 0.0);
-  const double share = 1 / static_cast<double>(x.rows());
-  for (std::size_t i = 0; centers && i < x.rows(); ++i) {
-    const DataView::Row row = x.row(i);
-    if (!x.is_sparse()) as_array(center) += share * as_array(row.values);
-    for (std::size_t k = 0; x.is_sparse() && k < row.values.size(); ++k) {
-      center[row.indices[k]] += share * row.values[k];
-    }
-  }
+  if (centers) add_means(x, center, passes);
   centers_sparse_features = false;
   for (std::size_t f = 0; f < slots.size(); ++f) {
     if (slots[f] < dense) continue;
@@ -195,7 +204,7 @@ void Points<Real>::reset(const Layout& layout, std::size_t count) {
     lists->slots.clear();
     lists->values.clear();
   }
-  squares_.clear();
+  squares_.assign(layout.expands_distances && !layout.has_sparse_part() ? count : 0, 0);
   is_binary_ = layout.is_binary;
 }
 
@@ -267,15 +276,18 @@ void Points<Real>::add_row(const Layout& layout, const DataView& x, std::size_t 
                            });
   }
   if (!layout.expands_distances) return;
-  squares_.resize(point + 1);
   squares_[point] = static_cast<Real>(squares_[point] + sum_of_squares<Real>(dense));
 }
 
 template <class Real>
 void Points<Real>::assign(const Layout& layout, const DataView& x, std::size_t first,
-                          std::size_t count) {
+                          std::size_t count, Passes passes) {
   reset(layout, count);
-  for (std::size_t i = 0; i < count; ++i) add_row(layout, x, first + i, i);
+  // Lists grow in order, and sparse rows share the scratch.
+  if (layout.has_sparse_part() || x.is_sparse()) passes = {};
+  passes.split(count, width_, 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) add_row(layout, x, first + i, i);
+  });
 }
 
 template <class Real>
@@ -305,7 +317,7 @@ void Points<Real>::assign_sum(const Layout& layout, const Points& others,
   for (std::size_t slot = width_; slot < scratch_.size(); ++slot) {
     if (scratch_[slot] != 0) add_sparse(layout, slot, static_cast<Real>(scratch_[slot]));
   }
-  end_point(layout, 0);
+  if (layout.has_sparse_part()) end_point(layout, 0);
 }
 
 template class Points<float>;

@@ -8,6 +8,7 @@
 
 #include "compute/routines.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/passes.hpp"
 #include "swarmsvm/matrix.hpp"
 
 namespace swarmsvm {
@@ -55,14 +56,16 @@ struct Layout {
   }
 
   /// With `centers`, the kernel must not depend on the origin.
-  void assign(const DataView& x, double scale, bool centers, compute::Formula formula);
+  void assign(const DataView& x, double scale, bool centers, compute::Formula formula,
+              Passes passes = {});
 };
 
 /// Rows in a layout.
 template <class Real>
 class Points {
  public:
-  void assign(const Layout& layout, const DataView& x, std::size_t first, std::size_t count);
+  void assign(const Layout& layout, const DataView& x, std::size_t first, std::size_t count,
+              Passes passes = {});
 
   void assign(const Layout& layout, const DataView& x, std::span<const Index> rows);
 

@@ -17,9 +17,13 @@ void PackedColumns<Real>::assign(const KernelSpace& space, const Points<Real>& p
     return;
   }
   const std::size_t width = space.layout().dense;
-  compute::fill_panels(chosen.size(), width,
-                       dense_.reserve(compute::panel_size(chosen.size(), width)),
-                       [&](std::size_t c, std::size_t f) { return points.dense(chosen[c])[f]; });
+  Real* const panels = dense_.reserve(compute::panel_size(chosen.size(), width));
+  space.passes().split(
+      chosen.size(), width, compute::kPanel, [&](std::size_t first, std::size_t end) {
+        compute::fill_panels(
+            end - first, width, panels + first * width,
+            [&](std::size_t c, std::size_t f) { return points.dense(chosen[first + c])[f]; });
+      });
   const bool is_sparse = space.layout().has_sparse_part();
   if (is_sparse || space.layout().expands_distances) {
     squares_.assign(compute::padded(chosen.size()), Real{0});

@@ -86,7 +86,7 @@ std::vector<MachineFit> fit_on_kernel(const DataView& x, const TrainingSet& set,
   const bool keeps_origin = is_linear && set.task == SvmTask::one_class;
   Run run(execution);
   KernelSpace space;
-  space.assign(x, keeps_origin ? kPlainDot : kernel);
+  space.assign(x, keeps_origin ? kPlainDot : kernel, Passes(run));
   // Calibration must leave out rows, not groups of equal ones: without a whole group, the same
   // point in another class would win there.
   std::optional<MergedRows> merged;

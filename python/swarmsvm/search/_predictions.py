@@ -40,9 +40,6 @@ class _Predictions:
     def __getitem__(self, step: object) -> NoReturn:
         self._give_up()
 
-    def __len__(self) -> NoReturn:
-        self._give_up()
-
     def _check(self, X: Any) -> None:
         if X is not self._rows:
             self._give_up()

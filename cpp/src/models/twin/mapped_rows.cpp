@@ -48,14 +48,15 @@ std::size_t basis_size(const TwinOptions& options, std::size_t rows) {
 
 }  // namespace
 
-void Source::assign(const DataView& x, const TwinOptions& options, std::size_t largest_pair) {
+void Source::assign(const DataView& x, const TwinOptions& options, std::size_t largest_pair,
+                    Passes passes) {
   x_ = x;
   is_linear_ = options.kernel.type == KernelType::linear;
   linear_form_ = form_for(x, largest_pair);
   is_centered_ = is_linear_ && linear_form_ == Form::wide && !x.is_sparse() &&
                  options.family == TwinFamily::projections;
   if (is_linear_ && linear_form_ != Form::wide) return;
-  space_.assign(x, is_linear_ && !is_centered_ ? kPlainDot : options.kernel);
+  space_.assign(x, is_linear_ && !is_centered_ ? kPlainDot : options.kernel, passes);
 }
 
 double pair_bytes(const DataView& x, const TwinOptions& options, std::size_t rows) {

@@ -26,7 +26,8 @@ enum class Form : std::uint8_t {
 class Source {
  public:
   /// Keeps a view of x. The options' kernel has its gamma. `largest_pair` counts rows.
-  void assign(const DataView& x, const TwinOptions& options, std::size_t largest_pair);
+  void assign(const DataView& x, const TwinOptions& options, std::size_t largest_pair,
+              Passes passes = {});
 
   [[nodiscard]] const DataView& data() const { return x_; }
   [[nodiscard]] const KernelSpace& space() const { return space_; }

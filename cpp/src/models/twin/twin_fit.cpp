@@ -123,7 +123,7 @@ TwinModel fit_twin(const DataView& x, std::span<const Index> labels, const TwinO
       is_linear ? resolve_gamma(options.kernel, x.columns(), 0) : resolve_gamma(options.kernel, x);
   Run run(execution);
   twin::Source source;
-  source.assign(x, resolved, largest);
+  source.assign(x, resolved, largest, Passes(run));
   TwinSolution solution;
   solution.kernel = resolved.kernel;
   solution.features = x.columns();
