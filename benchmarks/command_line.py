@@ -1,6 +1,7 @@
 """The `swarmsvm` command against LIBSVM's own tools, as whole processes."""
 
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -16,12 +17,16 @@ import pandas as pd
 from sklearn.datasets import dump_svmlight_file
 
 import swarmsvm
+from benchmarks.contests import CONTESTS
 from benchmarks.harness import Row, Settings, race, timed
 from benchmarks.shapes import Shape
 
 OURS = (sys.executable, "-m", "swarmsvm")
 #: The exponents of C and gamma that LIBSVM's grid.py tries.
 GRID = list(product(range(-5, 16, 2), range(-15, 4, 2)))
+SCRIPT = """import pickle, sys, pandas
+model = pickle.load(open(sys.argv[1], "rb"))
+print(*model.predict(pandas.read_csv(sys.argv[2]).to_numpy()), sep="\\n")"""
 
 
 def _run(*command: object) -> str:
@@ -102,4 +107,34 @@ def predict(settings: Settings) -> Iterator[Row]:
         }
 
 
-SUITES = {"cli-tune": tune, "cli-predict": predict}
+def every_model(settings: Settings) -> Iterator[Row]:
+    """Each --model from CSV. The peer is a script: pandas, and the unpickled peer of the sweep."""
+    contests = {
+        "svc": "SVC",
+        "twin": "TwinSVC",
+        "ptsvm": "ProjectionTwinSVC",
+        "falk": "FalkSVC",
+        "nb": "WeightedNB",
+    }
+    shapes = Shape(100, 2, spread=0.4), Shape(200, 2000), Shape(1000, 20, 3)
+    for shape, (model, name) in product(shapes, contests.items()):
+        X, queries, y, _, _ = shape.make()
+        peer = next(iter(CONTESTS[name].peers.values()))(1, 1 / X.shape[1]).fit(X, y)
+        with tempfile.TemporaryDirectory() as folder:
+            train, new, ours, theirs = (Path(folder) / name for name in "abcd")
+            pd.DataFrame(X).add_prefix("f").assign(label=y).to_csv(train, index=False)
+            pd.DataFrame(queries).add_prefix("f").to_csv(new, index=False)
+            theirs.write_bytes(pickle.dumps(peer))
+            tune_seconds, _ = timed(_run, *OURS, "tune", train, "--model", model, "-o", ours)
+            commands = (*OURS, "predict", ours, new), (sys.executable, "-c", SCRIPT, theirs, new)
+            runs = race([partial(_run, *command) for command in commands], settings.repeats)
+        yield {
+            "set": str(shape),
+            "model": model,
+            "seconds to tune": tune_seconds,
+            "seconds to predict": runs[0][0],
+            "ratio": runs[1][0] / runs[0][0],
+        }
+
+
+SUITES = {"cli-tune": tune, "cli-predict": predict, "cli-models": every_model}

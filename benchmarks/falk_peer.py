@@ -1,10 +1,12 @@
 """FaLK-SVM in NumPy and scikit-learn, on all cores, with centres in random order."""
 
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
+from sklearn.metrics import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 
@@ -50,3 +52,32 @@ class PeerFalk:
             delayed(self.models[homes[rows[0]]].predict)(X[rows]) for rows in groups
         )
         return np.concatenate(answers)[np.argsort(order)]
+
+
+class PeerFalkCV(PeerFalk):
+    """Picks its parameters as FalkSVCCV does, by 5 folds inside 20 neighbourhoods."""
+
+    def _hits(self, X: Any, y: Any, inner: int, C: float, quantile: float) -> int:
+        gamma = 1 / np.quantile(euclidean_distances(X[:100], squared=True) + 1e-12, quantile)
+        hits, rows = 0, np.arange(len(y))
+        for fold in range(5):
+            is_test = (rows < inner) & (rows % 5 == fold)
+            model = PeerFalk(C, gamma)._fit_local(X[~is_test], y[~is_test])
+            hits += np.count_nonzero(model.predict(X[is_test]) == y[is_test])
+        return hits
+
+    def fit(self, X: Any, y: Any) -> Self:
+        sizes = sorted({min(size, len(y)) for size in (250, 500, 1000, 2000)})
+        centers = np.random.default_rng(0).permutation(len(y))[:20]
+        lists = NearestNeighbors(n_jobs=-1).fit(X).kneighbors(X[centers], sizes[-1], False)
+        grid, best = list(product((1, 4, 16, 64), (0.01, 0.1, 0.5, 0.9))), -1
+        for size in sizes:
+            hits = Parallel(-1, prefer="threads")(
+                delayed(self._hits)(X[rows[:size]], y[rows[:size]], sizes[0] // 2, *point)
+                for point, rows in product(grid, lists)
+            )
+            totals = np.reshape(hits, (len(grid), -1)).sum(axis=1)
+            if totals.max() < best:
+                break
+            best, self.n_neighbors, self.C = totals.max(), size, grid[totals.argmax()][0]
+        return super().fit(X, y)

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 
+from benchmarks.bayes_peer import bat_runs
 from benchmarks.harness import Row, Settings, race
 from swarmsvm import WeightedNB, papers
 
@@ -39,10 +40,6 @@ def accuracy(settings: Settings) -> Iterator[Row]:
 
 def niapy_weights(codes: Any, y: Any, runs: int, evaluations: int) -> Any:
     """The paper's search for two classes, over their precomputed log-likelihood ratios."""
-    from niapy.algorithms.basic import BatAlgorithm  # noqa: PLC0415 - only this suite needs it
-    from niapy.problems import Problem  # noqa: PLC0415
-    from niapy.task import Task  # noqa: PLC0415
-
     model = CategoricalNB().fit(codes, y)
     signs = np.where(y == model.classes_[1], -1, 1)
     ratios = [
@@ -51,16 +48,12 @@ def niapy_weights(codes: Any, y: Any, runs: int, evaluations: int) -> Any:
     margins = (np.array(ratios) * signs).astype(np.float32)
     thresholds = (-np.diff(model.class_log_prior_) * signs).astype(np.float32)
 
-    class Fitness(Problem):
-        def _evaluate(self, x: Any) -> float:
-            weights = (x / (x.mean() or 1)).astype(np.float32)
-            errors = np.count_nonzero(weights @ margins > thresholds)
-            return float(0.9 * errors / len(y) + 0.1 * np.count_nonzero(x) / len(x))
+    def fitness(x: Any) -> float:
+        weights = (x / (x.mean() or 1)).astype(np.float32)
+        errors = np.count_nonzero(weights @ margins > thresholds)
+        return float(0.9 * errors / len(y) + 0.1 * np.count_nonzero(x) / len(x))
 
-    found = []
-    for seed in range(runs):
-        task = Task(Fitness(codes.shape[1], 0.0, 1.0), max_evals=evaluations)
-        found.append(BatAlgorithm(population_size=20, seed=seed).run(task)[0])
+    found = bat_runs(fitness, codes.shape[1], runs, evaluations)
     return np.mean([x / x.mean() for x in found], axis=0)
 
 

@@ -7,111 +7,26 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn import svm
-from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold
-from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import swarmsvm
 from benchmarks import charts
-from benchmarks.falk_peer import PeerFalk
+from benchmarks.contests import CONTESTS, Contest, Maker
 from benchmarks.harness import Row, Settings, timed
 from benchmarks.shapes import SHAPES, Shape
-from benchmarks.twin_peer import PeerTwinVoting
 
-#: Makes a model from C and gamma.
-Maker = Callable[[float, float], Any]
 #: A peer's step is stopped after this many times ours, and a second. Its ratio is then a bound.
 _PATIENCE = 5
+#: If no peer's fit ends by then, each gets this many seconds, so that its later steps are timed.
+_SECOND_TRY = 30
 _GRID = [(C, factor) for C in (0.5, 1.0, 2.0) for factor in (0.5, 1.0)]
 _FOLDS = KFold(3, shuffle=True, random_state=0)
-
-
-def _machine(module: str, name: str, fixed: Row, C: float, gamma: float) -> Any:
-    own = {"nu": 0.2 / C} if name in ("NuSVC", "OneClassSVM") else {"C": C}
-    return getattr(import_module(module), name)(gamma=gamma, cache_size=2000, **own, **fixed)
-
-
-def _twin(name: str, kernel: str, C: float, gamma: float) -> Any:
-    return getattr(swarmsvm, name)(kernel=kernel, C1=C, gamma=gamma)
-
-
-def _peer_twin(name: str, kernel: str, C: float, gamma: float) -> Any:
-    return PeerTwinVoting(C, gamma if kernel == "rbf" else None, name != "TwinSVC")
-
-
-def _falk(C: float, gamma: float) -> Any:
-    return swarmsvm.FalkSVC(C=C, gamma=gamma)
-
-
-def _liblinear(C: float, gamma: float) -> Any:
-    return svm.LinearSVC(C=C, loss="hinge")
-
-
-def _fixed(model: Any, C: float, gamma: float) -> Any:
-    return model
-
-
-@dataclass(frozen=True)
-class Contest:
-    ours: Maker
-    peers: dict[str, Maker]
-    #: What a search sets from C and gamma; nothing, where none is timed.
-    searched: tuple[str, ...] = ()
-    takes: Callable[[Shape], bool] = field(default=lambda shape: True)
-    regresses: bool = False
-
-
-def _smo(name: str, most_rows: int, **fixed: Any) -> Contest:
-    modules = {"LIBSVM": "sklearn.svm"}
-    if find_spec("sklearnex") and name != "OneClassSVM":
-        modules["oneDAL"] = "sklearnex.svm"
-    peers: dict[str, Maker] = {k: partial(_machine, m, name, fixed) for k, m in modules.items()}
-    if fixed.get("kernel") == "linear":
-        peers["LIBLINEAR"] = _liblinear
-    searched = ("C", "gamma") if name in ("SVC", "SVR") and not fixed else ()
-    ours = partial(_machine, "swarmsvm", name, fixed)
-    return Contest(ours, peers, searched, lambda shape: shape.rows <= most_rows, "SVR" in name)
-
-
-def _twins(name: str, kernel: str, most_rows: int) -> Contest:
-    peers: dict[str, Maker] = {"OSQP": partial(_peer_twin, name, kernel)}
-    searched = ("C1", "gamma") if (name, kernel) == ("TwinSVC", "rbf") else ()
-    return Contest(partial(_twin, name, kernel), peers, searched, lambda s: s.rows <= most_rows)
-
-
-def _dense_only(ours: Any, peer: Any) -> Contest:
-    peers: dict[str, Maker] = {"scikit-learn": partial(_fixed, peer)}
-    return Contest(partial(_fixed, ours), peers, takes=lambda shape: not shape.filled)
-
-
-CONTESTS = {
-    "SVC": _smo("SVC", 10**6),
-    "SVC linear": _smo("SVC", 20_000, kernel="linear"),
-    "NuSVC": _smo("NuSVC", 20_000),
-    "SVR": _smo("SVR", 20_000),
-    "NuSVR": _smo("NuSVR", 20_000),
-    "OneClassSVM": _smo("OneClassSVM", 20_000),
-    "TwinSVC": _twins("TwinSVC", "rbf", 5000),
-    "TwinSVC linear": _twins("TwinSVC", "linear", 10**6),
-    "ProjectionTwinSVC": _twins("ProjectionTwinSVC", "rbf", 5000),
-    "FalkSVC": Contest(_falk, {"scikit-learn": PeerFalk}, ("C", "gamma")),
-    "WeightedNB": _dense_only(swarmsvm.WeightedNB(weights="uniform"), GaussianNB()),
-    "TableEncoder": _dense_only(
-        swarmsvm.TableEncoder(), make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
-    ),
-}
 
 
 def _pickle_safely(model: Any, path: Path) -> None:
@@ -156,10 +71,10 @@ def _steps(name: str, side: str, folder: Path) -> dict[str, Callable[[], Any]]:
         X, queries = X.astype(np.float32), queries.astype(np.float32)
     make = contest.ours if side == "ours" else contest.peers[side]
     model = make(1, gamma)
-    steps: dict[str, Callable[[], Any]] = {
-        "fit": partial(model.fit, X, y),
-        "predict": partial(getattr(model, "predict", None) or model.transform, queries),
-    }
+    steps: dict[str, Callable[[], Any]] = {"fit": partial(model.fit, X, y)}
+    if contest.only_fits:
+        return steps
+    steps["predict"] = partial(getattr(model, "predict", None) or model.transform, queries)
     if name != "TableEncoder":
         steps["save"] = partial(swarmsvm.save if side == "ours" else _pickle_safely, model, path)
         steps["load"] = partial(swarmsvm.load if side == "ours" else _unpickle, path)
@@ -214,6 +129,9 @@ def _contest_rows(name: str, shape: Shape, folder: Path, settings: Settings) -> 
     ours = {step: s for step, s in _measure(name, "ours", folder, {}).items() if s is not None}
     limits = {step: 1 + _PATIENCE * seconds for step, seconds in ours.items()}
     peers = {peer: _measure(name, peer, folder, limits) for peer in CONTESTS[name].peers}
+    if len(ours) > 1 and not any("predict" in found for found in peers.values()):
+        limits["fit"] = max(limits["fit"], _SECOND_TRY)
+        peers = {peer: _measure(name, peer, folder, limits) for peer in peers}
     in_cpp = _in_cpp(settings.cpp, name, shape, folder) if settings.cpp else {}
     for step, seconds in ours.items():
         times = [(found[step] or limits[step], p) for p, found in peers.items() if step in found]

@@ -48,6 +48,20 @@ struct Case {
 
   [[nodiscard]] FalkOptions falk() const { return {{kernel}, 1000, false}; }
 
+  /// Python's defaults.
+  [[nodiscard]] static FalkSelection falk_selection() {
+    FalkSelection selection;
+    for (const std::size_t neighbors : {250U, 500U, 1000U, 2000U}) {
+      for (const double c : {1.0, 4.0, 16.0, 64.0}) {
+        for (const double quantile : {0.01, 0.1, 0.5, 0.9}) {
+          selection.candidates.push_back(
+              {.svm = {.c = c}, .neighbors = neighbors, .gamma_quantile = quantile});
+        }
+      }
+    }
+    return selection;
+  }
+
   [[nodiscard]] AnyModel fit() const {
     SvmOptions svm{.kernel = kernel, .cache_megabytes = 2000};
     if (name.starts_with("Nu") || name == "OneClassSVM") svm.nu = name == "NuSVR" ? 0.5 : 0.2;
@@ -56,9 +70,11 @@ struct Case {
     if (name.starts_with("Twin")) return fit_twin(x, labels, {TwinFamily::planes, kernel});
     if (name.starts_with("Proj")) return fit_twin(x, labels, {TwinFamily::projections, kernel});
     if (name == "FalkSVC") return fit_falk(x, labels, falk());
-    if (name != "WeightedNB") return fit_svc(x, labels, svm);
-    return fit_naive_bayes(x.dense(), labels, std::ranges::max(labels) + 1,
-                           {.weighting = Weighting::uniform});
+    if (name == "FalkSVCCV") return select_falk(x, labels, falk_selection()).model;
+    if (!name.starts_with("WeightedNB")) return fit_svc(x, labels, svm);
+    return fit_naive_bayes(
+        x.dense(), labels, std::ranges::max(labels) + 1,
+        {.weighting = name.ends_with("swarm") ? Weighting::swarm : Weighting::uniform});
   }
 
   [[nodiscard]] bool is_searched() const {
@@ -100,6 +116,7 @@ void time_encoder(MatrixView x, const DataView& queries) {
 void time_model(const Case& job, const DataView& queries, const fs::path& file) {
   std::vector<Pipeline> fitted;
   report("fit", [&] { fitted = {Pipeline({job.fit()})}; });
+  if (job.name == "FalkSVCCV" || job.name.ends_with("swarm")) return;
   const Pipeline& model = fitted[0];
   report("predict", [&] {
     const bool classifies = model.task() == SvmTask::classification;

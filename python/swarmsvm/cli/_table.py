@@ -102,6 +102,8 @@ def _check_quotes(layout: Layout, column: Any) -> None:
 def has_inner_empty_rows(text: str, layout: Layout) -> bool:
     """Such a row may also be one whose values are all missing."""
     empty_row = "\n" + layout.separator * (len(layout.names) - 1)
+    if empty_row not in text:
+        return False
     end = len(text.rstrip(f"\r\n{layout.separator}"))
     return any(text.find(empty_row + ending, layout.start, end) >= 0 for ending in "\r\n")
 
