@@ -57,8 +57,8 @@ class Contest:
     searched: tuple[str, ...] = ()
     takes: Callable[[Shape], bool] = field(default=lambda shape: True)
     regresses: bool = False
-    #: Its other steps are those of another contest.
-    only_fits: bool = False
+    #: Then its fit counts as a search, and its other steps are those of another contest.
+    tunes_itself: bool = False
 
 
 def _smo(name: str, most_rows: int, **fixed: Any) -> Contest:
@@ -97,13 +97,13 @@ CONTESTS = {
     "FalkSVC": Contest(_falk, {"scikit-learn": PeerFalk}, ("C", "gamma")),
     "WeightedNB": _dense_only(swarmsvm.WeightedNB(weights="uniform"), GaussianNB()),
     "FalkSVCCV": Contest(
-        partial(_fixed, swarmsvm.FalkSVCCV()), {"scikit-learn": PeerFalkCV}, only_fits=True
+        partial(_fixed, swarmsvm.FalkSVCCV()), {"scikit-learn": PeerFalkCV}, tunes_itself=True
     ),
     "WeightedNB swarm": Contest(
         partial(_fixed, swarmsvm.WeightedNB(random_state=0)),
         {"NiaPy": partial(_fixed, PeerWeightedNB())},
         takes=lambda shape: not shape.filled,
-        only_fits=True,
+        tunes_itself=True,
     ),
     "TableEncoder": _dense_only(
         swarmsvm.TableEncoder(), make_pipeline(SimpleImputer(strategy="median"), StandardScaler())

@@ -21,10 +21,11 @@ from benchmarks.contests import CONTESTS, Contest, Maker
 from benchmarks.harness import Row, Settings, timed
 from benchmarks.shapes import SHAPES, Shape
 
-#: A peer's step is stopped after this many times ours, and a second. Its ratio is then a bound.
-_PATIENCE = 5
+#: A peer's step is stopped a second after it took this many times ours, or this many seconds more.
+#: Its ratio is then a bound.
+_PATIENCE, _MOST_EXTRA = 5, 20
 #: If no peer's fit ends by then, each gets this many seconds, so that its later steps are timed.
-_SECOND_TRY = 30
+_SECOND_TRY = 25
 _GRID = [(C, factor) for C in (0.5, 1.0, 2.0) for factor in (0.5, 1.0)]
 _FOLDS = KFold(3, shuffle=True, random_state=0)
 
@@ -72,8 +73,8 @@ def _steps(name: str, side: str, folder: Path) -> dict[str, Callable[[], Any]]:
     make = contest.ours if side == "ours" else contest.peers[side]
     model = make(1, gamma)
     steps: dict[str, Callable[[], Any]] = {"fit": partial(model.fit, X, y)}
-    if contest.only_fits:
-        return steps
+    if contest.tunes_itself:
+        return {"search": steps["fit"]}
     steps["predict"] = partial(getattr(model, "predict", None) or model.transform, queries)
     if name != "TableEncoder":
         steps["save"] = partial(swarmsvm.save if side == "ours" else _pickle_safely, model, path)
@@ -127,9 +128,11 @@ def _in_cpp(program: Path, name: str, shape: Shape, folder: Path) -> dict[str, f
 
 def _contest_rows(name: str, shape: Shape, folder: Path, settings: Settings) -> Iterator[Row]:
     ours = {step: s for step, s in _measure(name, "ours", folder, {}).items() if s is not None}
-    limits = {step: 1 + _PATIENCE * seconds for step, seconds in ours.items()}
+    limits = {
+        step: 1 + min(_PATIENCE * seconds, seconds + _MOST_EXTRA) for step, seconds in ours.items()
+    }
     peers = {peer: _measure(name, peer, folder, limits) for peer in CONTESTS[name].peers}
-    if len(ours) > 1 and not any("predict" in found for found in peers.values()):
+    if "fit" in ours and not any("predict" in found for found in peers.values()):
         limits["fit"] = max(limits["fit"], _SECOND_TRY)
         peers = {peer: _measure(name, peer, folder, limits) for peer in peers}
     in_cpp = _in_cpp(settings.cpp, name, shape, folder) if settings.cpp else {}

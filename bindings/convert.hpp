@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -36,6 +37,8 @@ void bind_twin(py::module_& module);
 
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+using Texts = std::vector<std::string>;
 
 inline MatrixView view_of(const Array<double>& x) {
   if (x.ndim() != 2) throw std::invalid_argument("X must have two dimensions.");

@@ -9,7 +9,6 @@
 namespace swarmsvm::bindings {
 namespace {
 
-using Texts = std::vector<std::string>;
 using Path = std::filesystem::path;
 
 /// A variant without a default value needs more than pybind11's conversion.

@@ -39,7 +39,6 @@ void bind_preprocess(py::module_& module) {
       .def_readwrite("numeric_steps", &Preprocessing::numeric_steps)
       .def_readwrite("final_steps", &Preprocessing::final_steps);
 
-  using Texts = std::vector<std::string>;
   module.def("category_codes", [](const Texts& names, const Texts& cells) {
     return to_array(category_codes(names, cells));
   });

@@ -9,9 +9,8 @@ namespace swarmsvm::bindings {
 namespace {
 
 /// What `swarmsvm predict` writes. `names` are those of the pipeline's classes, in their order.
-std::string predicted_lines(const Pipeline& pipeline, const DataView& x,
-                            const std::vector<std::string>& names, bool with_probabilities,
-                            char separator, const Execution& execution) {
+std::string predicted_lines(const Pipeline& pipeline, const DataView& x, const Texts& names,
+                            bool with_probabilities, char separator, const Execution& execution) {
   if (pipeline.task() != SvmTask::classification) {
     std::vector<double> values = pipeline.scores(x, execution);
     if (pipeline.task() == SvmTask::one_class) {
@@ -52,17 +51,17 @@ void bind_text(py::module_& module) {
                               to_array(self.rows.row_starts));
       });
   // Rows of LIBSVM text stay in C++, so that the command need not import NumPy.
-  module.def("predicted_lines", [](const Pipeline& pipeline, const py::object& x,
-                                   const std::vector<std::string>& names, bool with_probabilities,
-                                   char separator, int threads) {
-    std::optional<Data> data;
-    const DataView rows = py::isinstance<LibsvmRows>(x)
-                              ? x.cast<const LibsvmRows&>().rows.view(pipeline.inputs())
-                              : data.emplace(x).view();
-    return py::bytes(run_released(threads, [&](const Execution& execution) {
-      return predicted_lines(pipeline, rows, names, with_probabilities, separator, execution);
-    }));
-  });
+  module.def(
+      "predicted_lines", [](const Pipeline& pipeline, const py::object& x, const Texts& names,
+                            bool with_probabilities, char separator, int threads) {
+        std::optional<Data> data;
+        const DataView rows = py::isinstance<LibsvmRows>(x)
+                                  ? x.cast<const LibsvmRows&>().rows.view(pipeline.inputs())
+                                  : data.emplace(x).view();
+        return py::bytes(run_released(threads, [&](const Execution& execution) {
+          return predicted_lines(pipeline, rows, names, with_probabilities, separator, execution);
+        }));
+      });
 }
 
 }  // namespace swarmsvm::bindings

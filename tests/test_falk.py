@@ -1,5 +1,7 @@
 """FalkSVC against the same method from brute-force neighbours and scikit-learn's SVMs."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -254,6 +256,25 @@ def test_local_model_selection_finds_what_a_fine_pattern_needs():
     expected = FalkSVC(**model.best_params_).fit(X[:3000], y[:3000])
     assert_array_equal(model.decision_function(X), expected.decision_function(X))
     assert model.score(X[3000:], y[3000:]) > 0.9
+
+
+@pytest.mark.parametrize(("features", "classes"), [(4, 2), (200, 2), (4, 5), (200, 3)])
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_local_model_selection_scores_as_separate_fits_do(features, classes, kernel):
+    """With every row as a centre, no draw matters."""
+    X, y = noisy_data(120, features, classes)
+    fixed = {"kernel": kernel, "gamma": 4 / features, "tol": 1e-5}
+    model = FalkSVCCV(n_neighbors=110, n_neighborhoods=120, C=[0.5, 20], **fixed).fit(X, y)
+    places, expected = np.arange(110), []
+    for C in (0.5, 20):
+        hits = 0
+        for center, fold in itertools.product(X, range(5)):
+            rows = np.argsort(((X - center) ** 2).sum(axis=1))[:110]
+            is_test = (places < 55) & (places % 5 == fold)
+            local = SVC(C=C, **fixed).fit(X[rows[~is_test]], y[rows[~is_test]])
+            hits += np.count_nonzero(local.predict(X[rows[is_test]]) == y[rows[is_test]])
+        expected.append(hits / (120 * 55))
+    assert_allclose(model.cv_results_["mean_test_score"], expected, atol=1e-3)
 
 
 def test_local_model_selection_scores_rows_that_it_did_not_fit():

@@ -114,9 +114,10 @@ void time_encoder(MatrixView x, const DataView& queries) {
 }
 
 void time_model(const Case& job, const DataView& queries, const fs::path& file) {
+  if (job.name == "FalkSVCCV" || job.name.ends_with("swarm"))
+    return report("search", [&] { return job.fit(); });
   std::vector<Pipeline> fitted;
   report("fit", [&] { fitted = {Pipeline({job.fit()})}; });
-  if (job.name == "FalkSVCCV" || job.name.ends_with("swarm")) return;
   const Pipeline& model = fitted[0];
   report("predict", [&] {
     const bool classifies = model.task() == SvmTask::classification;

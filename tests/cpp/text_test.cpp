@@ -22,7 +22,7 @@ TEST(Text, RowsAreSortedAndRenumbered) {
 
 TEST(Text, AnyTextIsRefusedOrGivesValidRows) {
   constexpr std::string_view letters = "0112  ::.e-+#\n\xc3\x80";
-  std::mt19937 generator(0);
+  std::mt19937 generator(0);  // NOLINT(*-random-generator-seed): a test must repeat
   int refused = 0;
   for (int round = 0; round < 5000; ++round) {
     std::vector<char> text(generator() % 12);  // Without a final zero to hide an overrun.

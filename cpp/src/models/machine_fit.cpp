@@ -35,17 +35,25 @@ bool is_worth_sharing(std::size_t rows, std::span<const double> sizes) {
   return sizes.size() > 1 && separately > static_cast<double>(rows * rows);
 }
 
-/// Just below the largest nu that these classes can have.
-double feasible_nu(const TrainingSet& set, std::span<const Index> first,
+}  // namespace
+
+double feasible_nu(std::span<const double> costs, std::span<const Index> first,
                    std::span<const Index> second) {
   const auto weight = [&](std::span<const Index> rows) {
     return std::transform_reduce(rows.begin(), rows.end(), 0.0, std::plus{},
-                                 [&](Index i) { return set.costs[i]; });
+                                 [&](Index i) { return costs[i]; });
   };
   return 0.99 * 2 * std::min(weight(first), weight(second)) / (weight(first) + weight(second));
 }
 
-}  // namespace
+bool share_kernel(const KernelSpace& space, std::span<const Index> rows, double bytes,
+                  KernelRows<float>& whole, Run& run) {
+  const auto size = static_cast<double>(sizeof(float) * rows.size() * compute::padded(rows.size()));
+  if (size > bytes || space.cost() <= kLeastCostToShare || !space.fits_float32()) return false;
+  whole.assign(space, rows, rows, size);
+  whole.compute_all(run);
+  return true;
+}
 
 /// One thread's workspace.
 class MachineTrainer::Fitter {
@@ -55,7 +63,7 @@ class MachineTrainer::Fitter {
     const auto& [space, set, given, whole] = shared;
     SvmOptions options = given;
     if (options.nu && set.lowers_nu)
-      options.nu = std::min(*options.nu, feasible_nu(set, positives, negatives));
+      options.nu = std::min(*options.nu, feasible_nu(set.costs, positives, negatives));
     list_multipliers(set.task, options, positives, negatives, points_);
     const bool calibrates = options.probability && set.task == SvmTask::classification;
     kernel_.assign(space, points_, points_, useful_cache_bytes(space, points_.size(), cache_bytes),
@@ -126,17 +134,13 @@ std::vector<MachineFit> MachineTrainer::fit(const KernelSpace& space, const Trai
   // By class, so that a pair reads two runs of each row.
   std::vector<Index> all;
   for (const auto& list : rows) all.insert(all.end(), list.begin(), list.end());
-  const auto share_kernel = [&] {
-    const auto bytes =
-        static_cast<double>(sizeof(float) * all.size() * compute::padded(all.size()));
-    if (bytes > cache_bytes || space.cost() <= kLeastCostToShare || !space.fits_float32()) return;
-    whole_.assign(space, all, all, bytes);
-    whole_.compute_all(run);
+  const auto share = [&] {
+    if (!share_kernel(space, all, cache_bytes, whole_, run)) return;
     shared.whole = &whole_;
-    cache_bytes -= bytes;
+    cache_bytes -= whole_.cache_bytes();
   };
   // The nu regressor has each row twice, and would compute each value four times.
-  if (set.task == SvmTask::regression && options.nu.value_or(0) >= 0.1) share_kernel();
+  if (set.task == SvmTask::regression && options.nu.value_or(0) >= 0.1) share();
   if (rows.size() == 1) return {fitters_[0].fit(shared, rows[0], {}, cache_bytes, run)};
 
   const auto pairs = class_pairs(rows.size());
@@ -144,7 +148,7 @@ std::vector<MachineFit> MachineTrainer::fit(const KernelSpace& space, const Trai
   sizes.reserve(pairs.size());
   for (const auto [a, b] : pairs)
     sizes.push_back(static_cast<double>(rows[a].size() + rows[b].size()));
-  if (is_worth_sharing(all.size(), sizes)) share_kernel();
+  if (is_worth_sharing(all.size(), sizes)) share();
 
   // Largest first. A pair that would keep the other threads waiting gets them all.
   std::vector<Index> order = all_indices(pairs.size());
@@ -155,18 +159,19 @@ std::vector<MachineFit> MachineTrainer::fit(const KernelSpace& space, const Trai
   };
   double work_left = 0;
   for (const double size : sizes) work_left += size * size;
-  const double share = cache_bytes / static_cast<double>(std::min(run.threads(), pairs.size()));
+  const double bytes_each =
+      cache_bytes / static_cast<double>(std::min(run.threads(), pairs.size()));
   std::span<const Index> rest = order;
   for (; !rest.empty(); rest = rest.subspan(1)) {
     const double size = sizes[rest[0]];
     if (size <= kMaxDirectRows ||
         size * size * static_cast<double>(run.threads()) < 1.5 * work_left)
       break;
-    fit(rest[0], 0, share);
+    fit(rest[0], 0, bytes_each);
     work_left -= size * size;
   }
   run.parallel_for(rest.size(),
-                   [&](std::size_t k, std::size_t worker) { fit(rest[k], worker, share); });
+                   [&](std::size_t k, std::size_t worker) { fit(rest[k], worker, bytes_each); });
   return fits;
 }
 

@@ -30,6 +30,15 @@ struct MachineFit {
   double float32_error = 0;
 };
 
+/// Just below the largest nu that these classes can have.
+[[nodiscard]] double feasible_nu(std::span<const double> costs, std::span<const Index> first,
+                                 std::span<const Index> second);
+
+/// Computes the kernel matrix of these rows, for blocks that then read it. Returns false instead if
+/// it is larger than `bytes`, or no quicker to read than to compute.
+[[nodiscard]] bool share_kernel(const KernelSpace& space, std::span<const Index> rows, double bytes,
+                                KernelRows<float>& whole, Run& run);
+
 /// Keeps its memory from one model to the next. Nothing in it carries over into the next result.
 class MachineTrainer {
  public:

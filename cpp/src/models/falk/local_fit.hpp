@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/falk/sites.hpp"
-#include "models/machine_fit.hpp"
+#include "models/falk/local_rows.hpp"
 
 namespace swarmsvm::falk {
 
@@ -25,15 +24,9 @@ class LocalFitter {
                              const FalkOptions& options, Run& run);
 
  private:
-  [[nodiscard]] TrainingSet list_rows(const Sites& sites, std::span<const Index> points,
-                                      const FalkOptions& options, LocalSvm& model);
-  [[nodiscard]] DataView gather(const Sites& sites, bool ignores_constants);
   void store(std::span<const MachineFit> fits, const FalkOptions& options, LocalFit& fit) const;
 
-  std::vector<Index> point_of_row_;
-  StoredRows rows_;
-  Buffer<double> values_;
-  KernelSpace space_;
+  LocalRows rows_;
   MachineTrainer trainer_;
 };
 

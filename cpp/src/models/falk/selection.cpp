@@ -7,14 +7,12 @@
 #include "data/metrics.hpp"
 #include "data/row_lists.hpp"
 #include "models/falk/builder.hpp"
-#include "models/falk/local_answers.hpp"
+#include "models/falk/local_validation.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/random.hpp"
 
 namespace swarmsvm {
 namespace {
-
-constexpr std::size_t kFolds = 5;
 
 /// Neighbourhoods are drawn from this many times as many.
 constexpr std::size_t kDraws = 10;
@@ -46,34 +44,20 @@ std::vector<Index> draw_centers(const falk::Sites& sites, const Neighbors& index
   return drawn;
 }
 
-/// One thread's workspace.
-struct Validator {
-  /// Appends the held-out predictions for the `inner` innermost rows of a neighbourhood.
-  void validate(const FalkBuilder& data, const KernelSpace& space, std::span<const Index> points,
-                std::size_t inner, FalkOptions options, std::vector<ScoredRow>& out, Run& run) {
-    const falk::Sites& sites = data.sites;
-    options.svm.probability = false;
-    const std::size_t scored = sites.leading(points, inner).size();
-    for (std::size_t fold = 0; fold < std::min(kFolds, scored) && points.size() > 1; ++fold) {
-      std::vector<Index> train;
-      std::vector<Index> test;
-      for (std::size_t i = 0; i < points.size(); ++i) {
-        (i < scored && i % kFolds == fold ? test : train).push_back(points[i]);
-      }
-      const LocalSvm model = fitter.fit(sites, train, options, run).model;
-      answers.ask(model, options.svm.kernel.type, space, sites.view(), test, run);
-      for (std::size_t q = 0; q < test.size(); ++q) {
-        for (const auto& [label, rows, cost] : sites.at(test[q])) {
-          out.push_back({data.classes.labels[label], data.classes.labels[answers.winner(q)],
-                         answers.decision_value(q), 0, cost / data.classes.factors[label]});
-        }
-      }
-    }
+/// The members, in groups whose kernels are the same in any neighbourhood.
+std::vector<std::vector<std::size_t>> group_by_kernel(std::span<const FalkOptions> candidates,
+                                                      std::span<const std::size_t> members) {
+  std::map<std::pair<bool, double>, std::vector<std::size_t>> by_gamma;
+  for (const std::size_t m : members) {
+    const FalkOptions& own = candidates[m];
+    by_gamma[{own.has_local_gamma, own.has_local_gamma ? own.gamma_quantile : own.svm.kernel.gamma}]
+        .push_back(m);
   }
-
-  falk::LocalFitter fitter;
-  falk::LocalAnswers answers;
-};
+  std::vector<std::vector<std::size_t>> groups;
+  groups.reserve(by_gamma.size());
+  for (auto& [gamma, group] : by_gamma) groups.push_back(std::move(group));
+  return groups;
+}
 
 }  // namespace
 
@@ -112,25 +96,33 @@ SelectedFalk select_falk(const DataView& x, std::span<const Index> labels,
 
   std::vector<double> scores(candidates.size(), std::numeric_limits<double>::quiet_NaN());
   std::size_t best = by_size.begin()->second[0];
-  std::vector<Validator> validators(run.threads());
+  std::vector<falk::LocalValidator> validators(run.threads());
   for (const auto& [neighbors, members] : by_size) {
-    std::vector<std::vector<ScoredRow>> parts(members.size() * centers.size());
-    run.parallel_for(parts.size(), [&, size = neighbors, own = std::span(members)](
-                                       std::size_t p, std::size_t worker) {
-      const auto list = std::span(lists).subspan(p % centers.size() * longest, longest);
-      validators[worker].validate(builder, index.space(), sites.leading(list, size), inner,
-                                  candidates[own[p / centers.size()]], parts[p], run);
+    const auto groups = group_by_kernel(candidates, members);
+    // By candidate, then neighbourhood.
+    std::vector<std::vector<ScoredRow>> parts(candidates.size() * centers.size());
+    run.parallel_for(groups.size() * centers.size(), [&, size = neighbors](std::size_t item,
+                                                                           std::size_t worker) {
+      const std::size_t center = item % centers.size();
+      const std::vector<std::size_t>& group = groups[item / centers.size()];
+      const auto list = std::span(lists).subspan(center * longest, longest);
+      std::vector<FalkOptions> tried(group.size());
+      std::ranges::transform(group, tried.begin(), [&](std::size_t m) { return candidates[m]; });
+      auto found =
+          validators[worker].predict(builder, sites.leading(list, size), inner, tried, run);
+      for (std::size_t k = 0; k < group.size(); ++k)
+        parts[group[k] * centers.size() + center] = std::move(found[k]);
     });
     double highest = -std::numeric_limits<double>::infinity();
-    for (std::size_t m = 0; m < members.size(); ++m) {
+    for (const std::size_t m : members) {
       std::vector<ScoredRow> rows;
       for (const auto& part : std::span(parts).subspan(m * centers.size(), centers.size())) {
         rows.insert(rows.end(), part.begin(), part.end());
       }
-      const double score = scores[members[m]] =
+      const double score = scores[m] =
           rows.empty() ? 0 : score_rows(selection.metric, rows, classes, selection.positive_class);
       highest = std::max(highest, score);
-      if (score > scores[best]) best = members[m];
+      if (score > scores[best]) best = m;
     }
     if (highest < scores[best]) break;
   }
