@@ -79,5 +79,5 @@ class PeerFalkCV(PeerFalk):
             totals = np.reshape(hits, (len(grid), -1)).sum(axis=1)
             if totals.max() < best:
                 break
-            best, self.n_neighbors, self.C = totals.max(), size, grid[totals.argmax()][0]
+            best, self.n_neighbors, self.C = int(totals.max()), size, grid[totals.argmax()][0]
         return super().fit(X, y)

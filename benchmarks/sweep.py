@@ -26,6 +26,7 @@ from benchmarks.shapes import SHAPES, Shape
 _PATIENCE, _MOST_EXTRA = 5, 20
 #: If no peer's fit ends by then, each gets this many seconds, so that its later steps are timed.
 _SECOND_TRY = 25
+_STEPS = ("fit", "save", "load", "first", "predict", "search")
 _GRID = [(C, factor) for C in (0.5, 1.0, 2.0) for factor in (0.5, 1.0)]
 _FOLDS = KFold(3, shuffle=True, random_state=0)
 
@@ -75,11 +76,11 @@ def _steps(name: str, side: str, folder: Path) -> dict[str, Callable[[], Any]]:
     steps: dict[str, Callable[[], Any]] = {"fit": partial(model.fit, X, y)}
     if contest.tunes_itself:
         return {"search": steps["fit"]}
-    steps["predict"] = partial(getattr(model, "predict", None) or model.transform, queries)
     if name != "TableEncoder":
         steps["save"] = partial(swarmsvm.save if side == "ours" else _pickle_safely, model, path)
         steps["load"] = partial(swarmsvm.load if side == "ours" else _unpickle, path)
         steps["first"] = lambda: steps["load"]().predict(queries[:1])
+    steps["predict"] = partial(getattr(model, "predict", None) or model.transform, queries)
     if contest.searched and len(y) <= 20_000:
         jobs = -1 if side in ("LIBSVM", "OSQP") else 1  # The others use every core themselves.
         ours = partial(_our_search, contest, X, y, gamma)
@@ -88,12 +89,14 @@ def _steps(name: str, side: str, folder: Path) -> dict[str, Callable[[], Any]]:
 
 
 def _time_steps(name: str, side: str, folder: Path, limits: Row, pipe: Any) -> None:
-    """Sends each step's least time of up to five runs. The timer ends the process."""
+    """Sends the least time of up to five runs, for each step with a limit. The timer kills."""
     for step, action in _steps(name, side, folder).items():
+        if step not in limits:
+            continue
         pipe.send((step, None))
         seconds: list[float] = []
         while len(seconds) < 5 and sum(seconds) < 0.5:
-            signal.setitimer(signal.ITIMER_REAL, limits.get(step, 0))
+            signal.setitimer(signal.ITIMER_REAL, limits[step])
             seconds.append(timed(action)[0])
         signal.setitimer(signal.ITIMER_REAL, 0)
         pipe.send((step, min(seconds)))
@@ -109,6 +112,8 @@ def _measure(name: str, side: str, folder: Path, limits: Row) -> dict[str, float
     process.join()
     found = dict(results.recv() for _ in iter(results.poll, False))
     was_stopped = process.exitcode == -signal.SIGALRM
+    if "search" in limits and "search" not in found and len(limits) > 1 and was_stopped:
+        found |= _measure(name, side, folder, {"search": limits["search"]})
     return {step: s for step, s in found.items() if s is not None or was_stopped}
 
 
@@ -127,14 +132,16 @@ def _in_cpp(program: Path, name: str, shape: Shape, folder: Path) -> dict[str, f
 
 
 def _contest_rows(name: str, shape: Shape, folder: Path, settings: Settings) -> Iterator[Row]:
-    ours = {step: s for step, s in _measure(name, "ours", folder, {}).items() if s is not None}
+    unlimited = _measure(name, "ours", folder, dict.fromkeys(_STEPS, 0))
+    ours = {step: seconds for step, seconds in unlimited.items() if seconds is not None}
     limits = {
         step: 1 + min(_PATIENCE * seconds, seconds + _MOST_EXTRA) for step, seconds in ours.items()
     }
     peers = {peer: _measure(name, peer, folder, limits) for peer in CONTESTS[name].peers}
-    if "fit" in ours and not any("predict" in found for found in peers.values()):
+    if "fit" in ours and not any(found.get("fit") for found in peers.values()):
         limits["fit"] = max(limits["fit"], _SECOND_TRY)
-        peers = {peer: _measure(name, peer, folder, limits) for peer in peers}
+        again = {step: limit for step, limit in limits.items() if step != "search"}
+        peers = {p: found | _measure(name, p, folder, again) for p, found in peers.items()}
     in_cpp = _in_cpp(settings.cpp, name, shape, folder) if settings.cpp else {}
     for step, seconds in ours.items():
         times = [(found[step] or limits[step], p) for p, found in peers.items() if step in found]

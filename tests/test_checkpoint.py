@@ -156,6 +156,28 @@ def test_a_scorer_with_other_captured_values_is_refused(path):
         with_beta(9)
 
 
+COSTS = {0: 1, 1: 1}
+
+
+def test_a_global_that_a_scorer_reads_counts_and_its_log_does_not(path, monkeypatch):
+    log = []
+
+    def cost(model, X, y):
+        return -sum(COSTS[label] for label in y[model.predict(X) != y])
+
+    def logged(model, X, y):
+        log.append(len(y))
+        return model.score(X, y)
+
+    search(checkpoint=path, max_evals=5, scoring=logged).fit(*DATA).fit(*DATA)
+    assert log
+    path.unlink()
+    model = search(checkpoint=path, max_evals=5, scoring=cost).fit(*DATA)
+    monkeypatch.setitem(COSTS, 1, 5)
+    with pytest.raises(ValueError, match="other values that its functions read"):
+        model.fit(*DATA)
+
+
 def test_other_data_is_refused(path):
     X, y = DATA
     table = pd.DataFrame(X).add_prefix("x").assign(kind=np.where(X[:, 0] > 0.5, "u", None))

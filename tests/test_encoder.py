@@ -103,3 +103,10 @@ DAYS = pd.Series(pd.to_datetime(["2020-01-01", None, "2020-01-04", "2021-06-30"]
 def test_dates_and_durations_of_any_type_are_numbers(table):
     expected = TableEncoder().fit_transform(np.array([[0], [np.nan], [3], [546]]))
     assert_allclose(TableEncoder().fit_transform(table), expected)
+
+
+def test_a_date_is_the_same_number_in_any_unit():
+    encoder = TableEncoder().fit(DAYS.to_frame())
+    for unit in ("D", "us", "ns"):
+        found = encoder.transform(DAYS.to_numpy(f"datetime64[{unit}]")[:, None])
+        assert_allclose(found, encoder.transform(DAYS.to_frame()))

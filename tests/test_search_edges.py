@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.exceptions import FitFailedWarning
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KernelDensity
 from sklearn.pipeline import make_pipeline
 
 from swarmsvm import SVC, SVR, NuSVC, SwarmSearchCV, TableEncoder, nested_score
@@ -65,6 +66,18 @@ def test_a_scorer_without_weights_scores_as_in_a_grid_search(scoring):
         rows, targets, sample_weight=weights
     )
     assert_allclose(*(s.cv_results_["mean_test_score"] for s in (ours, theirs)), atol=1e-4)
+
+
+def test_an_estimator_whose_own_score_takes_no_weights():
+    with pytest.warns(UserWarning, match="takes no sample_weight"):
+        found = search(KernelDensity(), {"bandwidth": [0.2, 9]}).fit(X, sample_weight=1 + Y)
+    assert found.best_params_ == {"bandwidth": 0.2}
+
+
+def test_searched_gap_markers_decide_the_kind_of_a_column():
+    table = pd.DataFrame({"x": ["n.a.", *map(str, Y[1:] + X[1:, 0] / 2)]})
+    space = {"tableencoder__missing_values": [["n.a."]]}
+    assert search(make_pipeline(TableEncoder(), SVC()), space).fit(table, Y).best_score_ > 0.95
 
 
 def test_a_mask_of_empty_columns_only_fails_itself():

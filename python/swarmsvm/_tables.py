@@ -139,6 +139,10 @@ def _numbers(column: Column, markers: Collection[str]) -> Floats:
     """Raise ValueError if a cell is neither a number nor a gap."""
     if column.values.dtype.kind in "biuf":
         return without_gap_numbers(column.values.astype(np.float64, copy=False), markers)
+    if column.values.dtype.kind in "Mm":
+        times = column.values.astype(f"{column.values.dtype.kind}8[ms]")
+        milliseconds: Floats = np.where(np.isnat(times), np.nan, times.astype(np.int64))
+        return milliseconds
     cells, positions = column.distinct
     numbers = [
         _milliseconds(c) if isinstance(c, (date, timedelta)) else float(_name(c, markers) or "nan")

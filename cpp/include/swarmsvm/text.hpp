@@ -18,7 +18,7 @@ inline constexpr Index kMaxLibsvmIndex = 1 << 22;
 struct SWARMSVM_API LibsvmRows {
   /// Sparse, with the indices as the text has them.
   StoredRows rows;
-  /// Of all the indices; both 1 if there are none.
+  /// Of all the text's indices, even those that `renumber` has dropped; both 1 if there are none.
   Index lowest_index = 1;
   Index highest_index = 1;
   /// Each row's label as it is written, and then a line break. A row may have none.

@@ -10,6 +10,7 @@
 
 #include "runtime/buffer.hpp"
 #include "runtime/checks.hpp"
+#include "runtime/constants.hpp"
 #include "runtime/run.hpp"
 
 namespace swarmsvm {
@@ -18,6 +19,13 @@ namespace {
 constexpr std::size_t kBytesPerPart = 1 << 20;
 
 bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+/// Zero for a number too small for float64, and NaN for one too large.
+double beyond_range(const char* first, const char* end) {
+  long double wide = 1;
+  std::from_chars(first, end, wide);
+  return std::abs(wide) < 1 ? 0 : kNaN;
+}
 
 /// Reads whole lines into rows, up to the first bad one.
 class LineParser {
@@ -66,9 +74,7 @@ class LineParser {
       if (*number == '+' && end - number > 1 && number[1] != '-') ++number;
       read = std::from_chars(number, end, value);
       is_pair = read.ptr != number && (read.ptr == end || is_blank(*read.ptr));
-      // from_chars leaves open whether such a number is nearly zero or nearly infinite.
-      if (read.ec == std::errc::result_out_of_range)
-        value = std::string_view(number, read.ptr).find('-', 1) == std::string_view::npos ? NAN : 0;
+      if (read.ec == std::errc::result_out_of_range) value = beyond_range(number, read.ptr);
     }
     if (!is_pair) {
       problem = join("has '", shortened({start, std::find_if(start, end, is_blank)}),

@@ -17,11 +17,13 @@ TwinOptions with_number(TwinParameter parameter, double value) {
   require(parameter != kernel && parameter != loss && parameter != is_geometric &&
               parameter != class_weights && parameter != all,
           kNotNumeric);
+  require(value >= 1 || (parameter != basis_size && parameter != directions),
+          "n_basis and n_directions must be 1 or more; got ", value, ".");
   TwinOptions options;
   options.c = options.ridge = {value, value};
   options.tolerance = value;
   options.kernel = kernel_with_number(value);
-  options.basis_size = options.directions = static_cast<std::size_t>(std::clamp(value, 0.0, 1e9));
+  options.basis_size = options.directions = static_cast<std::size_t>(std::clamp(value, 1.0, 1e9));
   return options;
 }
 

@@ -1,5 +1,6 @@
 """The estimator that a search fits: with a candidate's parameters, and behind its mask."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -61,10 +62,13 @@ def configure(
     return model
 
 
-def with_settled_columns(estimator: Any, X: Any) -> Any:
+def with_settled_columns(estimator: Any, X: Any, searched: Iterable[str]) -> Any:
     """A copy that knows which columns have text, as a fold may lack their only such cell."""
     prefix, first = steps_of(estimator)[0]
     if not isinstance(first, TABLE_READERS) or sparse.issparse(X):
+        return estimator
+    # A candidate that has other gaps, or another first step, has other kinds of columns.
+    if any(f"{prefix}missing_values__".startswith(f"{name}__") for name in searched):
         return estimator
     table, markers = _tables.as_table(X), _tables.gap_markers(first.missing_values)
     if _tables.plain_numbers(table, markers) is not None:

@@ -1,9 +1,10 @@
 """Digests of data and settings that are the same in every process."""
 
+import dis
 import hashlib
 import inspect
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from functools import partial
 from types import CodeType
@@ -13,7 +14,8 @@ import narwhals as nw
 import numpy as np
 from scipy import sparse
 
-_PLAIN_DATA = (str, int, float, np.generic, np.ndarray, tuple, list, dict)
+_FIXED_DATA = (str, int, float, np.generic, np.ndarray, tuple)
+_FILLERS = ("append", "extend", "update", "setdefault")
 
 
 def _describe_array(array: Any) -> Any:
@@ -101,14 +103,27 @@ def digest(value: Any) -> str:
     return hashlib.blake2b(json.dumps(_describe(value)).encode(), digest_size=16).hexdigest()
 
 
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _values_read(function: Any) -> dict[str, Any]:
+    """Without what it may change itself, such as a counter or a log."""
+    steps = list(_instructions(function.__code__))
+    read = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+    written = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
+    fills = any(step.opname == "STORE_SUBSCR" or step.argval in _FILLERS for step in steps)
+    kinds = _FIXED_DATA if fills else (*_FIXED_DATA, list, dict)
+    values = {name: value for name, value in function.__globals__.items() if name in read}
+    values |= inspect.getclosurevars(function).nonlocals
+    return {name: v for name, v in values.items() if isinstance(v, kinds) and name not in written}
+
+
 def captured_values(settings: Iterable[Any]) -> list[Any]:
-    """The numbers, texts and arrays that the user's functions among these read from outside."""
-    found = []
-    for setting in settings:
-        function = getattr(setting, "_score_func", setting)
-        function = function.func if isinstance(function, partial) else function
-        if inspect.isfunction(function) and not _is_from_library(function):
-            nonlocals, known_globals, *_ = inspect.getclosurevars(function)
-            values = {**known_globals, **nonlocals}
-            found.append({name: v for name, v in values.items() if isinstance(v, _PLAIN_DATA)})
-    return found
+    """The plain data that the user's functions among these read from outside."""
+    functions = (getattr(setting, "_score_func", setting) for setting in settings)
+    functions = (f.func if isinstance(f, partial) else f for f in functions)
+    return [_values_read(f) for f in functions if inspect.isfunction(f) and not _is_from_library(f)]

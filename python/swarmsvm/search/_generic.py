@@ -86,7 +86,8 @@ def make_scorer(
     options: _core.SearchOptions,
     threads: int,
 ) -> Scorer:
-    folds, estimator = len(problem.splits), with_settled_columns(estimator, problem.X)
+    folds = len(problem.splits)
+    estimator = with_settled_columns(estimator, problem.X, space.dimensions)
     selects = options.selection is not _core.Selection.none
     raises = options.error_score is None
     # Our own fits release the GIL, so threads serve them without copying the data.

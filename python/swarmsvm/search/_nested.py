@@ -1,6 +1,7 @@
 """An honest estimate of how a search's model does on new data."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -147,7 +148,8 @@ def nested_score(
     splits = draw_splits(
         cv, search.estimator, X, y, split_params, _checks.seed(random_state), max_repeats=1
     )
-    scoring, estimator = search._scoring(), with_settled_columns(search.estimator, X)
+    searched = search.param_space if isinstance(search.param_space, Mapping) else ()
+    scoring, estimator = search._scoring(), with_settled_columns(search.estimator, X, searched)
     problem = Problem(X, y, splits, fit_params, scoring.accepted(score_params))
     scores, searches = [], []
     for fold, (train, _) in enumerate(splits):

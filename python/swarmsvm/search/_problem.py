@@ -124,6 +124,7 @@ def draw_splits(
         cv = _default_splitter(y, split_params.get("groups"), classifies, repeats, seed)
     elif isinstance(cv, Integral) and split_params.get("groups") is not None:
         # scikit-learn would ignore the groups, and score rows whose group was trained on.
-        cv = (StratifiedGroupKFold if classifies else GroupKFold)(cv)
+        stratifies = classifies and np.ndim(y) == 1
+        cv = (StratifiedGroupKFold if stratifies else GroupKFold)(cv)
     splits = check_cv(cv, y, classifier=classifies).split(X, y, **split_params)
     return [(rows[train], rows[test]) for train, test in splits]

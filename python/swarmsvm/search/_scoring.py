@@ -10,6 +10,14 @@ from sklearn.metrics import check_scoring
 from swarmsvm import _checks
 
 
+def _takes_weights(scorer: Any) -> bool:
+    """Of several metrics, scikit-learn gives the weights to those that take them."""
+    if hasattr(scorer, "_estimator"):  # It stands for that estimator's own method.
+        scorer = scorer._estimator.score
+    takes = inspect.signature(getattr(scorer, "_score_func", scorer)).parameters.values()
+    return any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in takes)
+
+
 class Scoring:
     """With several metrics, the one that `refit` names steers the search, or else the first."""
 
@@ -30,11 +38,7 @@ class Scoring:
 
     def accepted(self, params: dict[str, Any]) -> dict[str, Any]:
         """Without the weights, if the metric takes none. scikit-learn's searches do the same."""
-        metric = getattr(self.scorer, "_score_func", self.scorer)
-        takes = inspect.signature(metric).parameters.values()
-        if "sample_weight" not in params or any(
-            p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in takes
-        ):
+        if "sample_weight" not in params or _takes_weights(self.scorer):
             return params
         warnings.warn("The scorer takes no sample_weight, so only the fits use it.", stacklevel=3)
         return {name: value for name, value in params.items() if name != "sample_weight"}
