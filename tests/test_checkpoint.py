@@ -156,17 +156,31 @@ def test_a_scorer_with_other_captured_values_is_refused(path):
         with_beta(9)
 
 
+def test_a_searched_kernel_with_another_keyword_default_is_refused(path):
+    def with_scale(given):
+        def kernel(A, B, *, scale=given):
+            return scale * A @ B.T
+
+        return search(space={"kernel": [kernel]}, checkpoint=path).fit(*DATA)
+
+    assert with_scale(1).best_score_ == with_scale(1).best_score_
+    with pytest.raises(ValueError, match="other values that its functions read"):
+        with_scale(0.01)
+
+
 COSTS = {0: 1, 1: 1}
 
 
 def test_a_global_that_a_scorer_reads_counts_and_its_log_does_not(path, monkeypatch):
-    log = []
+    log, calls, names = [], np.zeros(1), {"fold": str.lower}
 
     def cost(model, X, y):
+        log.append(len(y))
         return -sum(COSTS[label] for label in y[model.predict(X) != y])
 
     def logged(model, X, y):
-        log.append(len(y))
+        log.append(names["fold"]("A"))
+        calls[0] += 1
         return model.score(X, y)
 
     search(checkpoint=path, max_evals=5, scoring=logged).fit(*DATA).fit(*DATA)

@@ -129,6 +129,8 @@ def test_a_frame_of_booleans_and_dates_predicts_from_its_csv(cli, zone):
     X = pd.DataFrame(
         {"day": pd.date_range("2020", periods=20, freq="31h", tz=zone), "é": ["e\u0301", "a"] * 10}
     )
+    waits = pd.to_timedelta([None, *np.arange(-3, 16) * 40_000.5], unit="s")
+    X = X.assign(wait=waits, days=waits.round("D"))
     X = X.assign(flag=np.arange(20) % 3 == 0).rename(columns={"é": "e\u0301"})
     for model, rows in [
         (make_pipeline(swarmsvm.TableEncoder(), swarmsvm.SVR()), X),

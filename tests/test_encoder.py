@@ -98,6 +98,7 @@ DAYS = pd.Series(pd.to_datetime(["2020-01-01", None, "2020-01-04", "2021-06-30"]
         (DAYS - DAYS[0]).to_frame(),
         pl.DataFrame({"wait": [0, None, 3, 546]}).select(pl.duration(days="wait")),
         DAYS.to_numpy("datetime64[D]")[:, None],
+        np.array([[0], ["NaT"], [3], [546]], "timedelta64[us]"),
     ],
 )
 def test_dates_and_durations_of_any_type_are_numbers(table):

@@ -29,7 +29,7 @@ def read(text, threads=0):
     ),
     st.sampled_from(["{!r}", "{:+.17e}", "{:.17G}"]),
     st.sampled_from([" ", "\t", "  "]),
-    st.sampled_from(["\n", " \r\n", " # 3:4\n\n"]),
+    st.sampled_from(["\n", " \r\n", " # 3:4\n\n", " # old Mac\r", "\n\ufeff"]),
 )
 def test_any_layout_and_order_gives_the_same_rows(rows, form, blank, ending):
     lines = [blank.join(["+1", *(f"{j}:{form.format(v)}" for j, v in r.items())]) for r in rows]

@@ -187,3 +187,19 @@ def test_under_a_memory_cap_large_work_is_refused_and_small_work_runs():
     print(SVC(cache_size=10**5).fit(X[:8000], y[:8000]).fit_status_)
     """
     assert run(code) == ["True"] * 4 + ["0"]
+
+
+@pytest.mark.parametrize(("given", "spins"), [({}, "4000"), ({"GOMP_SPINCOUNT": "7"}, "7")])
+def test_idle_threads_spin_briefly_unless_the_user_decides(given, spins):
+    own = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    done = subprocess.run(
+        [sys.executable, "-c", "import os, swarmsvm; print(os.getenv('GOMP_SPINCOUNT'))"],
+        env=own | given | {"OMP_DISPLAY_ENV": "verbose"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert done.stdout.strip() == str(given.get("GOMP_SPINCOUNT"))
+    if "GOMP_SPINCOUNT" not in done.stderr:
+        pytest.skip("This build has another OpenMP runtime, or none.")
+    assert f"GOMP_SPINCOUNT = '{spins}'" in done.stderr

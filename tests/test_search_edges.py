@@ -68,6 +68,17 @@ def test_a_scorer_without_weights_scores_as_in_a_grid_search(scoring):
     assert_allclose(*(s.cv_results_["mean_test_score"] for s in (ours, theirs)), atol=1e-4)
 
 
+def test_of_several_plain_scorers_those_that_take_weights_get_them():
+    scoring = {
+        "rows": lambda model, X, y: len(y),
+        "weight": lambda model, X, y, sample_weight: sample_weight.sum(),
+    }
+    found = search(SVC(), {"C": [1]}, cv=2, scoring=scoring, refit="rows")
+    results = found.fit(X, Y, sample_weight=np.full(len(Y), 3.0)).cv_results_
+    assert_allclose(results["mean_test_rows"], len(Y) / 2)
+    assert_allclose(results["mean_test_weight"], 3 * len(Y) / 2)
+
+
 def test_an_estimator_whose_own_score_takes_no_weights():
     with pytest.warns(UserWarning, match="takes no sample_weight"):
         found = search(KernelDensity(), {"bandwidth": [0.2, 9]}).fit(X, sample_weight=1 + Y)

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from swarmsvm import _openmp  # noqa: F401 - it must come before the core
 from swarmsvm._core import __version__ as __version__
 from swarmsvm._core import available_threads, set_vector_level, vector_level, vector_levels
 
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """Import on first use: scikit-learn takes a second, and `swarmsvm predict` needs none."""
+        """Import on first use: scikit-learn is slow to load, and `swarmsvm predict` needs none."""
         if name in ("optimize", "papers", *_HOMES):
             return import_module(f"swarmsvm.{name}")
         for home, names in _HOMES.items():

@@ -85,7 +85,7 @@ def _frame_column(series: "nw.Series[Any]") -> Column:
         return Column(series.cast(nw.Float64).to_numpy())
     gaps = series.is_null().to_numpy()
     if series.dtype in (nw.Datetime, nw.Date):
-        return Column(series.dt.timestamp("ms").cast(nw.Float64).to_numpy())
+        return Column(series.dt.timestamp("us").cast(nw.Float64).to_numpy() / 1000)
     values = np.fromiter(series.to_list(), dtype=object, count=len(series))
     return Column(np.where(gaps, np.array(None), values), series.dtype in _CATEGORICAL_TYPES)
 
@@ -140,8 +140,8 @@ def _numbers(column: Column, markers: Collection[str]) -> Floats:
     if column.values.dtype.kind in "biuf":
         return without_gap_numbers(column.values.astype(np.float64, copy=False), markers)
     if column.values.dtype.kind in "Mm":
-        times = column.values.astype(f"{column.values.dtype.kind}8[ms]")
-        milliseconds: Floats = np.where(np.isnat(times), np.nan, times.astype(np.int64))
+        times = column.values.astype(f"{column.values.dtype.kind}8[us]")
+        milliseconds: Floats = np.where(np.isnat(times), np.nan, times.astype(np.int64) / 1000)
         return milliseconds
     cells, positions = column.distinct
     numbers = [

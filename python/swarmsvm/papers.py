@@ -1,7 +1,7 @@
 """The published methods, as unfitted estimators with each paper's settings and scaling.
 
 They reproduce the papers. For a model that holds up on new data, prefer the defaults of
-`SwarmSearchCV` and `WeightedNB`: the papers' settings fit the folds.
+`SwarmSearchCV` and `WeightedNB`: the papers' settings overfit the folds.
 """
 
 from typing import Any

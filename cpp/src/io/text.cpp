@@ -17,6 +17,7 @@ namespace swarmsvm {
 namespace {
 
 constexpr std::size_t kBytesPerPart = 1 << 20;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
@@ -39,15 +40,25 @@ class LineParser {
     parsed.rows.values.reserve(pairs);
     parsed.rows.indices.reserve(pairs);
     while (!text.empty() && problem.empty()) {
-      const std::string_view line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
-      ++lines;
-      parse_line(line.substr(0, line.find('#')));
+      std::string_view piece = take_until('\n', text);
+      do {  // A carriage return ends a line too, with or without a line feed.
+        ++lines;
+        std::string_view line = take_until('\r', piece);
+        parse_line(take_until('#', line));
+      } while (!piece.empty() && problem.empty());
     }
   }
 
  private:
+  static std::string_view take_until(char mark, std::string_view& text) {
+    const std::string_view taken = text.substr(0, text.find(mark));
+    text.remove_prefix(std::min(taken.size() + 1, text.size()));
+    return taken;
+  }
+
   void parse_line(std::string_view line) {
+    // Files that were joined each bring their own.
+    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
     const char* at = std::to_address(line.begin());
     const char* const end = at + line.size();
     at = std::find_if_not(at, end, is_blank);

@@ -16,6 +16,7 @@ namespace swarmsvm {
 namespace {
 
 /// Scored before unscored, converged before stopped short, and then by fitness.
+/// `_ranks` in the Python package must agree.
 auto merit(const Trial& trial) {
   const bool is_scored = !std::isnan(trial.mean_score);
   return std::tuple(is_scored, is_scored && trial.converged, is_scored ? trial.fitness : 0);

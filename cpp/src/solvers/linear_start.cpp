@@ -71,7 +71,7 @@ class Relaxed final : public BoxObjective {
 };
 
 /// A step moves a multiplier by about 1 / k(x, x), so reaching its bound takes C k(x, x) sweeps.
-/// With more than this, SMO's pairs and Newton steps were measured to be quicker.
+/// With more than this, SMO's pairs and Newton steps are quicker.
 bool is_worth_descent(const KernelBlock& kernel, const Dual& dual) {
   const auto rows = static_cast<double>(dual.size());
   // The descent reads the rows as they are, without a polynomial's gamma.

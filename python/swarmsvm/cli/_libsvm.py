@@ -8,7 +8,7 @@ _LABEL = r"[-+.\deE]+"
 _PAIR = r"\d+:[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 # Comments, empty lines and labels alone, and then a line of pairs, or the start of a long one.
 _START = re.compile(
-    rf"(\s*(#.*|{_LABEL}[ \t]*)\r?\n)*+\s*({_LABEL}[ \t]+)?"
+    rf"(\s*(#[^\r\n]*|{_LABEL}[ \t]*)[\r\n])*+\s*({_LABEL}[ \t]+)?"
     rf"(qid:\d|({_PAIR}[ \t]+){{8}}|({_PAIR}[ \t]*){{1,8}}+([#\r\n]|$))"
 )
 

@@ -19,6 +19,8 @@ from swarmsvm.cli._number_forms import NUMERIC_GAPS
 from swarmsvm.cli._numbers import NumberColumn, parse_numbers
 from swarmsvm.cli._table import as_matrix, check_finite, distinct, has_inner_empty_rows, read_cells
 
+_DURATION = r"^(?P<days>-?\d+) days?(?: \+?(?P<h>\d+):(?P<m>\d+):(?P<s>\d+\.?\d*))?$"
+
 
 def _match(layout: Layout, pipeline: _core.Pipeline, has_header: bool) -> dict[int, int]:
     """The position in the file of each column that the model uses."""
@@ -43,15 +45,27 @@ def _match(layout: Layout, pipeline: _core.Pipeline, has_header: bool) -> dict[i
     return found
 
 
+def _durations(cells: Any) -> Any:
+    """In milliseconds, or None unless all are written as pandas writes them."""
+    parts = pc.extract_regex(cells, _DURATION)
+    if parts.null_count > cells.null_count:
+        return None
+    units = enumerate((86_400_000, 3_600_000, 60_000, 1000))
+    numbers = ((pc.struct_field(parts, k), unit) for k, unit in units)
+    return sum(
+        pc.replace_substring_regex(n, "^$", "0").cast(pa.float64()).to_numpy() * unit
+        for n, unit in numbers
+    )
+
+
 def _typed_numbers(cells: Any, gaps: list[str]) -> Any:
-    """What a data frame had as booleans or dates, as the numbers that the model saw; or None."""
+    """What a frame had as booleans, dates or durations, as the numbers the model saw; or None."""
     given = pc.if_else(pc.is_in(cells, pa.array([*NUMERIC_GAPS, "NaT", *gaps])), None, cells)
     for kind in (pa.bool_(), pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         with suppress(pa.ArrowInvalid):
-            numbers = given.cast(kind).cast(pa.int64())
-            milliseconds = numbers if kind == pa.bool_() else pc.divide(numbers, 10**6)
-            return milliseconds.cast(pa.float64()).to_numpy()
-    return None
+            numbers = given.cast(kind).cast(pa.int64()).cast(pa.float64(), safe=False).to_numpy()
+            return numbers if kind == pa.bool_() else numbers / 1e6
+    return _durations(given)
 
 
 def _category_values(

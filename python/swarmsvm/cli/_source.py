@@ -21,7 +21,7 @@ _SPACE_BEFORE_QUOTE = re.compile(r'([,;\t|]) +"(?=[^",;\t|\r\n])')
 
 
 def _example() -> str:
-    from sklearn.datasets import load_breast_cancer  # noqa: PLC0415 - it takes a second
+    from sklearn.datasets import load_breast_cancer  # noqa: PLC0415 - slow to load
 
     data, text = load_breast_cancer(), io.StringIO()
     labels = data.target_names[data.target]

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import partial
 from types import CodeType
@@ -14,7 +15,7 @@ import narwhals as nw
 import numpy as np
 from scipy import sparse
 
-_FIXED_DATA = (str, int, float, np.generic, np.ndarray, tuple)
+_PLAIN_DATA = (str, int, float, np.generic, np.ndarray, tuple, list, dict)
 _FILLERS = ("append", "extend", "update", "setdefault")
 
 
@@ -49,7 +50,7 @@ def _describe_code(code: CodeType) -> Any:
 
 def _is_from_library(function: Any) -> bool:
     """A library's name stands for its meaning. The user's own function may have been edited."""
-    package = (function.__module__ or "").partition(".")[0]
+    package = (getattr(function, "__module__", None) or "").partition(".")[0]
     return package in ("sklearn", "numpy", "scipy", "swarmsvm")
 
 
@@ -110,20 +111,37 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from _instructions(constant)
 
 
+def _changed_names(steps: list[dis.Instruction]) -> set[str]:
+    """Those that are assigned to, or that begin `name[...] = ` or `name.append(...)`."""
+
+    def start(step: dis.Instruction) -> Any:
+        return step.positions and (step.positions.lineno, step.positions.col_offset)
+
+    fills = {start(s) for s in steps if s.opname == "STORE_SUBSCR" or s.argval in _FILLERS}
+    return {
+        step.argval
+        for step in steps
+        if step.opname in ("STORE_GLOBAL", "STORE_DEREF")
+        or (step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and start(step) in fills)
+    }
+
+
 def _values_read(function: Any) -> dict[str, Any]:
-    """Without what it may change itself, such as a counter or a log."""
+    """Without what it changes itself, such as a counter or a log."""
     steps = list(_instructions(function.__code__))
     read = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
-    written = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
-    fills = any(step.opname == "STORE_SUBSCR" or step.argval in _FILLERS for step in steps)
-    kinds = _FIXED_DATA if fills else (*_FIXED_DATA, list, dict)
     values = {name: value for name, value in function.__globals__.items() if name in read}
-    values |= inspect.getclosurevars(function).nonlocals
-    return {name: v for name, v in values.items() if isinstance(v, kinds) and name not in written}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # It has no value yet.
+            values[name] = cell.cell_contents
+    values |= function.__kwdefaults__ or {}
+    changed = _changed_names(steps)
+    return {n: v for n, v in values.items() if isinstance(v, _PLAIN_DATA) and n not in changed}
 
 
 def captured_values(settings: Iterable[Any]) -> list[Any]:
     """The plain data that the user's functions among these read from outside."""
-    functions = (getattr(setting, "_score_func", setting) for setting in settings)
+    flat = (v for s in settings for v in (s.values() if isinstance(s, Mapping) else [s]))
+    functions = (getattr(setting, "_score_func", setting) for setting in flat)
     functions = (f.func if isinstance(f, partial) else f for f in functions)
     return [_values_read(f) for f in functions if inspect.isfunction(f) and not _is_from_library(f)]

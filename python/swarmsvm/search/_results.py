@@ -72,7 +72,7 @@ class ProgressBar:
 
 
 def _ranks(fitness: NDArray[np.float64], is_scored: Any, converged: Any) -> NDArray[np.int32]:
-    """Scored before unscored, converged before stopped short, then by fitness. Ties are equal."""
+    """By the order of the core's `merit`, in search_loop.cpp. Ties are equal."""
     merit = np.rec.fromarrays(
         [~is_scored, ~(is_scored & converged), np.where(is_scored, -fitness, 0)]
     )

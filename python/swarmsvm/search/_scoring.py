@@ -5,17 +5,22 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from sklearn import get_config
 from sklearn.metrics import check_scoring
 
 from swarmsvm import _checks
 
 
 def _takes_weights(scorer: Any) -> bool:
-    """Of several metrics, scikit-learn gives the weights to those that take them."""
+    """A joint scorer of several metrics counts as one that does."""
     if hasattr(scorer, "_estimator"):  # It stands for that estimator's own method.
         scorer = scorer._estimator.score
     takes = inspect.signature(getattr(scorer, "_score_func", scorer)).parameters.values()
     return any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in takes)
+
+
+def _unweighted(params: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in params.items() if name != "sample_weight"}
 
 
 class Scoring:
@@ -41,11 +46,24 @@ class Scoring:
         if "sample_weight" not in params or _takes_weights(self.scorer):
             return params
         warnings.warn("The scorer takes no sample_weight, so only the fits use it.", stacklevel=3)
-        return {name: value for name, value in params.items() if name != "sample_weight"}
+        return _unweighted(params)
+
+    def _scores(self, model: Any, X: Any, y: Any, params: dict[str, Any]) -> Any:
+        if (
+            not (self.named and "sample_weight" in params)
+            or get_config()["enable_metadata_routing"]
+        ):
+            return self.scorer(model, X, y, **params)
+        # One by one, as scikit-learn's joint scorer cannot give weights to a plain function.
+        scorers = {name: check_scoring(model, metric) for name, metric in self.named.items()}
+        return {
+            name: scorer(model, X, y, **(params if _takes_weights(scorer) else _unweighted(params)))
+            for name, scorer in scorers.items()
+        }
 
     def __call__(self, model: Any, X: Any, y: Any, **params: Any) -> tuple[float, dict[str, float]]:
         """Return the leading score and, if there are several, all of them by name."""
-        scores = self.scorer(model, X, y, **params)
+        scores = self._scores(model, X, y, params)
         if not isinstance(scores, Mapping):
             return float(scores), {}
         named = {name: float(score) for name, score in scores.items()}

@@ -62,7 +62,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         picks ranges for a swarmsvm model, and `{}` searches features only.
     select_features : bool or "free", default=False
         True searches rankings of the features and how many to keep. "free" searches a bit per
-        feature, which fits the folds more than new data.
+        feature, which overfits the folds.
     feature_penalty : float, default=None
         The fitness is `(1 - penalty) * score + penalty * the share of features left out`. None is
         0.01 when features are selected, except in a grid, and else 0.
@@ -254,11 +254,13 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def _digests(self, evaluation: Evaluation, options: _core.SearchOptions) -> dict[str, str]:
         """Of all that the scores and the course of the search depend on, but for its budget."""
         problem, scoring = evaluation.problem, evaluation.scoring
+        dimensions = evaluation.space.dimensions
+        choices = (c for d in dimensions.values() for c in getattr(d, "choices", ()))
         settings = {
             "data": [problem.X, problem.y, problem.fit_params, problem.score_params],
             "folds": problem.splits,
             "estimator": self.estimator,
-            "param_space": evaluation.space.dimensions,
+            "param_space": dimensions,
             "scoring": [
                 scoring.named,
                 scoring.leading,
@@ -269,7 +271,7 @@ class SwarmSearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             "feature selection": [evaluation.selection, options.feature_penalty, self.max_features],
             "column types": _tables.typed_categorical(problem.X),
             "values that its functions read": captured_values(
-                [scoring.leading, *scoring.named.values(), *self.estimator.get_params().values()]
+                [scoring.leading, scoring.named, self.estimator.get_params(), *choices]
             ),
         }
         return {name: digest(value) for name, value in settings.items()}

@@ -93,8 +93,8 @@ void MappedRows::assign(const Source& source, std::span<const Index> positives,
   kernel_.resize(size(), size());
   fill_square(kernel_, run);
   // A row's part outside the span moves a plane's values by about its squared length times
-  // |multipliers| / ridge, and the multipliers are at most C times the costs. Measured errors
-  // are a tenth of that or less.
+  // |multipliers| / ridge, and the multipliers are at most C times the costs. That bound is
+  // loose, hence the factor 6.
   const double multipliers = std::max(largest_c, 1.0) * std::sqrt(as_array(costs_).square().sum());
   const double residual = 6 * options.tolerance * std::ranges::min(options.ridge) / multipliers;
   const auto most = static_cast<std::size_t>(kMaxRankShare * static_cast<double>(size()));
