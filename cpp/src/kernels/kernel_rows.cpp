@@ -12,8 +12,10 @@ namespace {
 
 /// Rows are computed and summed this many at a time, while they are in the L1 cache.
 constexpr std::size_t kGroup = 8;
-/// Below this cost, computing a value is quicker than gathering it.
-constexpr double kMinCostToBorrow = 18;
+/// Gathering a value costs this much. From main memory, add this for each value that its cache line
+/// brings along.
+constexpr double kCostToGather = 18;
+constexpr double kCostToFetch = 12;
 /// In main memory, reading a value costs this much, and writing it to a new page this much more.
 constexpr double kCostToRead = 9;
 constexpr double kCostToKeep = 40;
@@ -60,7 +62,7 @@ void KernelRows<Real>::assign_part(const KernelRows& whole, std::span<const Inde
   std::ranges::transform(rows, rows_.begin(), [&](Index i) { return whole.rows_[i]; });
   std::ranges::transform(rows, origins_.begin(), [&](Index i) { return whole.origin(i); });
   columns_ = rows_;
-  whole_ = space_->cost() >= kMinCostToBorrow ? &whole : nullptr;
+  whole_ = space_->cost() >= whole.cost_to_lend(rows.size()) ? &whole : nullptr;
   rows_in_whole_.assign(rows.begin(), rows.end());
   if (whole_ != nullptr && whole.whole_ != nullptr && whole.whole_->is_complete_) {
     for (Index& row : rows_in_whole_) row = whole.rows_in_whole_[row];
@@ -70,15 +72,26 @@ void KernelRows<Real>::assign_part(const KernelRows& whole, std::span<const Inde
 }
 
 template <class Real>
+bool KernelRows<Real>::is_small() const {
+  return static_cast<double>(rows_.size() * stride_ * sizeof(Real)) < kSmallBlockBytes;
+}
+
+/// Of one value, to a part with that many columns.
+template <class Real>
+double KernelRows<Real>::cost_to_lend(std::size_t columns) const {
+  constexpr double per_line = 64.0 / sizeof(Real);
+  const double spacing = static_cast<double>(columns_.size()) / static_cast<double>(columns);
+  return kCostToGather + (is_small() ? 0 : kCostToFetch * std::min(spacing, per_line));
+}
+
+template <class Real>
 void KernelRows<Real>::reset(double cache_bytes) {
   stride_ = compute::padded(std::max<std::size_t>(columns_.size(), 1));
   cache_bytes_ = cache_bytes;
-  const bool is_small =
-      static_cast<double>(rows_.size() * stride_ * sizeof(Real)) < kSmallBlockBytes;
   const double requests_to_repay =
       std::ceil(kCostToKeep / std::max(space_->cost() - kCostToRead, 1.0));
   cache_.reset(rows_.size(), stride_, cache_bytes,
-               is_small ? 0 : static_cast<std::size_t>(requests_to_repay));
+               is_small() ? 0 : static_cast<std::size_t>(requests_to_repay));
   is_packed_ = is_complete_ = false;
 }
 
@@ -119,8 +132,8 @@ template <class Real>
 template <class Work>
 void KernelRows<Real>::for_chunks(double work_per_column, Run& run, Work work) {
   const std::size_t size = columns_.size();
-  const bool is_small = work_per_column * static_cast<double>(size) < kMinParallelWork;
-  const std::size_t threads = is_small ? 1 : run.threads();
+  const bool is_brief = work_per_column * static_cast<double>(size) < kMinParallelWork;
+  const std::size_t threads = is_brief ? 1 : run.threads();
   // Equal chunks, and as many for each thread.
   const std::size_t widest = PackedColumns<Real>::good_width(*space_);
   const std::size_t wanted = compute::padded((size + widest - 1) / widest, threads);

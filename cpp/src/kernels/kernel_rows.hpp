@@ -88,6 +88,8 @@ class KernelRows {
   void add_rows(const RowWeights& terms, std::span<double> sums, Run& run);
 
  private:
+  [[nodiscard]] bool is_small() const;
+  [[nodiscard]] double cost_to_lend(std::size_t columns) const;
   void reset(double cache_bytes);
   void pack();
   [[nodiscard]] const Real* lent_row(Index i) const;

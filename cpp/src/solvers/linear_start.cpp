@@ -10,26 +10,19 @@
 namespace swarmsvm {
 namespace {
 
-/// The dual without its constraint: s = sum(beta) costs bias * s + stiffness * s^2 / 2 instead. The
+/// The dual without its constraint: s = sum(beta) costs stiffness * s^2 / 2 instead. The
 /// rows are centred through their products with the centre, so that sparse ones stay sparse.
 class Relaxed final : public BoxObjective {
  public:
   Relaxed(const KernelBlock& kernel, std::span<const double> target)
-      : x_(kernel.space().data()), points_(kernel.points()), target_(target) {
+      : x_(kernel.space().data()), weights_(x_.columns()) {
     const std::vector<double>& center = kernel.space().layout().center;
-    for (const Index point : points_) {
-      along_center_.push_back(dot(x_.row(point), center));
-      stiffness_ += kernel.space().diagonal(point) / static_cast<double>(4 * points_.size());
+    terms_.reserve(target.size());
+    for (const Index point : kernel.points()) {
+      terms_.push_back({x_.row(point), dot(x_.row(point), center), target[terms_.size()]});
+      stiffness_ += kernel.space().diagonal(point) / static_cast<double>(4 * target.size());
     }
     center_square_ = as_array(center).square().sum();
-    restart();
-  }
-
-  /// Moves the bias to where the last solution wanted it, and starts at beta = 0 again.
-  void restart() {
-    bias_ += stiffness_ * sum_;
-    weights_.assign(x_.columns(), 0.0);
-    sum_ = weights_along_center_ = 0;
   }
 
   [[nodiscard]] double stiffness() const { return stiffness_; }
@@ -41,31 +34,36 @@ class Relaxed final : public BoxObjective {
   }
 
   [[nodiscard]] double gradient(Index j, Index upcoming) const override {
-    prefetch(x_.row(points_[upcoming]));
-    return dot(x_.row(points_[j]), weights_) - weights_along_center_ + bias_ - target_[j] +
-           sum_ * (center_square_ - along_center_[j] + stiffness_);
+    prefetch(terms_[upcoming].row);
+    const auto& [row, along_center, target] = terms_[j];
+    return dot(row, weights_) - weights_along_center_ - target +
+           sum_ * (center_square_ - along_center + stiffness_);
   }
 
   void move(Index j, double step) override {
-    add_scaled(x_.row(points_[j]), step, weights_);
+    add_scaled(terms_[j].row, step, weights_);
     sum_ += step;
-    weights_along_center_ += step * along_center_[j];
+    weights_along_center_ += step * terms_[j].along_center;
   }
 
   [[nodiscard]] double entry(Index i, Index j) const override {
-    return dot(x_.row(points_[i]), x_.row(points_[j])) - along_center_[i] - along_center_[j] +
+    return dot(terms_[i].row, terms_[j].row) - terms_[i].along_center - terms_[j].along_center +
            center_square_ + stiffness_;
   }
 
  private:
+  /// All that a visit reads, in one place.
+  struct Term {
+    DataView::Row row;
+    double along_center;
+    double target;
+  };
+
   DataView x_;
-  std::span<const Index> points_;
-  std::span<const double> target_;
-  std::vector<double> along_center_;
+  std::vector<double> weights_;
+  std::vector<Term> terms_;
   double center_square_ = 0;
   double stiffness_ = 1e-100;
-  double bias_ = 0;
-  std::vector<double> weights_;
   double sum_ = 0;
   double weights_along_center_ = 0;
 };
@@ -101,7 +99,8 @@ void restore_zero_sum(Dual& dual) {
 }  // namespace
 
 void start_by_descent(const KernelBlock& kernel, DualProblem& problem, Run& run) {
-  constexpr std::int64_t sweeps_per_stage = 60;
+  // These sort most rows to their bounds. SMO finishes sooner than more sweeps would.
+  constexpr std::int64_t sweeps = 15;
   Dual& dual = problem.dual;
   if (!is_worth_descent(kernel, dual)) return;
   Relaxed objective(kernel, problem.target);
@@ -110,11 +109,7 @@ void start_by_descent(const KernelBlock& kernel, DualProblem& problem, Run& run)
     const double diagonal = kernel.space().diagonal(kernel.points()[i]) + objective.stiffness();
     variables[i] = {0, dual.lower[i], dual.upper[i], 1 / diagonal};
   }
-  BoxQp solver;
-  for (const double tolerance : {1.0, 0.1}) {
-    solver.solve(objective, variables, tolerance, sweeps_per_stage, run);
-    objective.restart();
-  }
+  BoxQp().solve(objective, variables, 0.1, sweeps, run);
   std::ranges::transform(variables, dual.beta.begin(), &BoxVariable::value);
   if (!as_array(dual.beta).allFinite()) return problem.start_at_zero();
   restore_zero_sum(dual);
