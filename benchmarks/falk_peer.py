@@ -63,7 +63,7 @@ class PeerFalkCV(PeerFalk):
         for fold in range(5):
             is_test = (rows < inner) & (rows % 5 == fold)
             model = PeerFalk(C, gamma)._fit_local(X[~is_test], y[~is_test])
-            hits += np.count_nonzero(model.predict(X[is_test]) == y[is_test])
+            hits += int(np.sum(model.predict(X[is_test]) == y[is_test]))
         return hits
 
     def fit(self, X: Any, y: Any) -> Self:

@@ -119,7 +119,7 @@ THOUSANDS = text(TABLE.assign(weight=TABLE.weight.map("{:,.0f}".format)), sep="\
         (CLEAN.replace("count", ""), "column 2 has values, but no name"),
         (CLEAN.replace("yes", "no"), "two classes"),
         (CLEAN.encode("cp1252"), "--encoding cp1252"),
-        (gzip.compress(CLEAN.encode())[:-30], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-30], "damaged gzip"),
         ("1 1:2\n\n-1 1:x\n", "line 3 .*'1:x'"),
         ("1 1:2\n-1 1:1 7\n", "line 2 .*'7'"),
         ("1 1:2\n-1 2:1 1:1 2:3\n", "line 2 .*index twice"),

@@ -26,7 +26,7 @@ def dense(matrix):
 
 @pytest.mark.parametrize(
     ("name", "kernel", "classes", "is_sparse", "is_weighted"),
-    itertools.product(["SVC", "NuSVC"], ["linear", "rbf"], [2, 3], [False, True], [False, True]),
+    [*itertools.product(["SVC", "NuSVC"], ["linear", "rbf"], [2, 3], [False, True], [False, True])],
 )
 def test_probabilities_leave_the_machines_as_scikit_learn_has_them(
     name, kernel, classes, is_sparse, is_weighted
