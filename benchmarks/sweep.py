@@ -25,6 +25,7 @@ from benchmarks.shapes import SHAPES, Shape
 #: Its ratio is then a bound.
 _PATIENCE, _MOST_EXTRA = 5, 20
 #: If no peer's fit ends by then, each gets this many seconds, so that its later steps are timed.
+#: So does LIBLINEAR in any case, as its later steps are the quickest.
 _SECOND_TRY = 25
 _STEPS = ("fit", "save", "load", "first", "predict", "search")
 _GRID = [(C, factor) for C in (0.5, 1.0, 2.0) for factor in (0.5, 1.0)]
@@ -138,10 +139,12 @@ def _contest_rows(name: str, shape: Shape, folder: Path, settings: Settings) -> 
         step: 1 + min(_PATIENCE * seconds, seconds + _MOST_EXTRA) for step, seconds in ours.items()
     }
     peers = {peer: _measure(name, peer, folder, limits) for peer in CONTESTS[name].peers}
-    if "fit" in ours and not any(found.get("fit") for found in peers.values()):
-        limits["fit"] = max(limits["fit"], _SECOND_TRY)
-        again = {step: limit for step, limit in limits.items() if step != "search"}
-        peers = {p: found | _measure(name, p, folder, again) for p, found in peers.items()}
+    has_finished = any(found.get("fit") for found in peers.values())
+    for peer, found in peers.items():
+        if "fit" in ours and not found.get("fit") and (not has_finished or peer == "LIBLINEAR"):
+            again = {step: limit for step, limit in limits.items() if step != "search"}
+            limits["fit"] = again["fit"] = max(limits["fit"], _SECOND_TRY)
+            found.update(_measure(name, peer, folder, again))
     in_cpp = _in_cpp(settings.cpp, name, shape, folder) if settings.cpp else {}
     for step, seconds in ours.items():
         times = [(found[step] or limits[step], p) for p, found in peers.items() if step in found]

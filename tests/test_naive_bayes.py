@@ -207,3 +207,15 @@ def test_ranked_selection_is_the_same_on_both_paths():
 def test_bad_parameters(wine, params, message):
     with pytest.raises(ValueError, match=message):
         WeightedNB(**params).fit(*wine)
+
+
+@pytest.mark.parametrize("first", [np.nan, 0.0, 1e9])
+def test_the_moments_do_not_depend_on_which_row_comes_first(first):
+    rng = np.random.default_rng(0)
+    y = np.arange(4000) % 2
+    X = 1e9 + rng.normal(y[:, None], 1, (4000, 2))
+    X[:2, 0] = first
+    weights = np.r_[1e-20, 1e-20, np.ones(3998)]
+    forward = WeightedNB(weights="uniform").fit(X, y, weights)
+    backward = WeightedNB(weights="uniform").fit(X[::-1], y[::-1], weights[::-1])
+    assert_allclose(forward.predict_proba(X[2:]), backward.predict_proba(X[2:]), atol=1e-5)

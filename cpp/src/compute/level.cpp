@@ -1,6 +1,7 @@
 // Compiled once per instruction set, with SWARMSVM_LEVEL naming that build's namespace.
 #include "compute/algebra.hpp"
 #include "compute/losses.hpp"
+#include "compute/moments.hpp"
 #include "compute/routines.hpp"
 #include "compute/smo_passes.hpp"
 #include "compute/sparse_tiles.hpp"
@@ -32,6 +33,7 @@ extern constinit const Table kTable = {
                 .add_scaled = add_scaled},
     .error_loss = margin_loss<false>,
     .brier_loss = margin_loss<true>,
+    .add_moments = add_moments,
 };
 
 }  // namespace swarmsvm::compute::SWARMSVM_LEVEL

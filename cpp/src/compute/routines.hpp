@@ -153,6 +153,10 @@ struct Table {
   Algebra algebra;
   MarginLoss error_loss;
   MarginLoss brier_loss;
+  /// Adds a row's values, except NaN, to the weights, the deviations from `center`, and their
+  /// squares.
+  void (*add_moments)(const double* row, std::size_t size, double weight, const double* center,
+                      double* totals, double* sums, double* squares);
 };
 
 }  // namespace swarmsvm::compute

@@ -4,6 +4,7 @@
 #include "data/row_lists.hpp"
 #include "data/rows.hpp"
 #include "data/validation.hpp"
+#include "runtime/buffer.hpp"
 #include "runtime/checks.hpp"
 #include "runtime/machine.hpp"
 #include "swarmsvm/preprocess.hpp"
@@ -53,7 +54,9 @@ std::vector<double> Preprocessor::transform(MatrixView x, const Execution& execu
   const std::size_t width = outputs_.size();
   require_memory(static_cast<double>(x.rows) * static_cast<double>(width * sizeof(double)),
                  "The encoded table", "Lower max_categories, or pass fewer rows at a time.");
-  std::vector<double> out(x.rows * width);
+  std::vector<double> out;
+  reserve_huge(out, x.rows * width);
+  out.resize(x.rows * width);
   const std::vector<Index> rows = all_indices(x.rows);
   const std::size_t batch = 100'000 / (width + 1) + 1;
   Run(execution).parallel_for((x.rows + batch - 1) / batch, [&](std::size_t item, std::size_t) {

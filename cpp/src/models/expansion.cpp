@@ -142,6 +142,10 @@ void Expansion::assign_precomputed(std::span<const Index> columns,
 void Expansion::slice(std::size_t points, std::span<const Machine> machines) {
   point_count_ = points;
   slices_of_group_.resize((points + kGroup - 1) / kGroup);
+  std::size_t terms = 0;
+  for (const Machine& machine : machines) terms += machine.terms.rows.size();
+  terms_.rows.reserve(terms);
+  terms_.weights.reserve(terms);
   for (Index m = 0; m < machines.size(); ++m) {
     biases_.push_back(machines[m].bias);
     const auto& [rows, weights] = machines[m].terms;

@@ -91,15 +91,18 @@ struct SvmModel::State {
   }
 
   [[nodiscard]] RowWeights terms_of(std::size_t machine) const {
-    RowWeights terms;
-    const auto add_class = [&](Index label, std::size_t against) {
-      for (std::size_t v = class_starts[label]; v < class_starts[label + 1]; ++v) {
-        terms.add(v, solution.coefficients[against * solution.support.size() + v]);
-      }
+    const ClassPair pair = pairs[machine];
+    const std::size_t firsts = class_starts[pair.first + 1] - class_starts[pair.first];
+    const std::size_t seconds = class_starts[pair.second + 1] - class_starts[pair.second];
+    const auto vector_at = [&](std::size_t k) {
+      return static_cast<Index>(k < firsts ? class_starts[pair.first] + k
+                                           : class_starts[pair.second] + k - firsts);
     };
-    const auto [first, second] = pairs[machine];
-    add_class(first, second - 1);
-    add_class(second, first);
+    RowWeights terms;
+    terms.assign(firsts + seconds, vector_at, [&](std::size_t k) {
+      const std::size_t against = k < firsts ? pair.second - 1 : pair.first;
+      return solution.coefficients[against * solution.support.size() + vector_at(k)];
+    });
     return terms;
   }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "compute/dispatch.hpp"
 #include "data/eigen_views.hpp"
 #include "data/row_lists.hpp"
 #include "data/validation.hpp"
@@ -15,28 +16,30 @@ namespace {
 
 constexpr double kMaxCodes = 1 << 24;
 constexpr std::size_t kMaxChunks = 64;
+constexpr double kMaxCancellation = 1e3;
 
 bool are_columns(std::span<const Index> columns, std::size_t width) {
   return std::ranges::adjacent_find(columns, std::greater_equal{}) == columns.end() &&
          (columns.empty() || columns.back() < width);
 }
 
-/// Adds a row to the weights, the deviations from `center`, and their squares.
-void add_row(std::span<const double> row, double weight, const double* center,
-             double* __restrict totals, double* __restrict sums, double* __restrict squares) {
-  for (std::size_t f = 0; f < row.size(); ++f) {
-    const bool is_present = !std::isnan(row[f]);
-    const double difference = row[f] - center[f];
-    const double deviation = is_present ? difference : 0;
-    totals[f] += is_present ? weight : 0;
-    sums[f] += weight * deviation;
-    squares[f] += weight * deviation * deviation;
+/// A row of each class is usually near enough to its means, and a constant column is exact.
+void guess_means(const BayesData& data, std::span<const Index> rows, NaiveBayesCounts& counts) {
+  std::vector<bool> is_guessed(data.classes);
+  for (const Index row : rows) {
+    const Index label = data.labels[row];
+    if (is_guessed[label] || weight_of(data.weights, row) == 0) continue;
+    is_guessed[label] = true;
+    std::ranges::transform(data.x.row(row), &counts.means[label * counts.features],
+                           [](double value) { return std::isfinite(value) ? value : 0; });
   }
 }
 
-/// Measures deviations from the present means, and corrects those. A second pass loses no digits.
-void refine_moments(const BayesData& data, std::span<const Index> rows, NaiveBayesCounts& counts,
+/// Measures deviations from the present means, and corrects those. Returns whether they were so far
+/// off that the variances lost digits, which a second pass does not.
+bool refine_moments(const BayesData& data, std::span<const Index> rows, NaiveBayesCounts& counts,
                     Run& run) {
+  const auto add_moments = compute::table().add_moments;
   const std::size_t cells = counts.means.size();
   const std::size_t least_rows = 100'000 / counts.features + 16 * data.classes;
   const std::size_t chunks = std::clamp<std::size_t>(rows.size() / least_rows, 1, kMaxChunks);
@@ -47,19 +50,22 @@ void refine_moments(const BayesData& data, std::span<const Index> rows, NaiveBay
          ++k) {
       const std::size_t first = data.labels[rows[k]] * counts.features;
       double* const own = partial.data() + 3 * cells * chunk + first;
-      add_row(data.x.row(rows[k]), weight_of(data.weights, rows[k]), &counts.means[first], own,
-              own + cells, own + 2 * cells);
+      add_moments(data.x.row(rows[k]).data(), counts.features, weight_of(data.weights, rows[k]),
+                  &counts.means[first], own, own + cells, own + 2 * cells);
     }
   });
   const Eigen::ArrayXd sums = partial.rowwise().sum();
   require(sums.allFinite(), "Input X contains infinity or a value too large for float64.");
+  bool lost_digits = false;
   for (std::size_t cell = 0; cell < cells; ++cell) {
     const double* const own = sums.data() + cell;
     const double shift = own[0] > 0 ? own[cells] / own[0] : 0;
     counts.totals[cell] = own[0];
     counts.means[cell] += shift;
     counts.squares[cell] = std::max(own[2 * cells] - shift * own[cells], 0.0);
+    lost_digits = lost_digits || own[2 * cells] > kMaxCancellation * counts.squares[cell];
   }
+  return lost_digits;
 }
 
 [[noreturn]] void refuse_code(double code) {
@@ -127,8 +133,10 @@ NaiveBayesCounts count_rows(const BayesData& data, std::span<const Index> rows, 
   counts.totals = counts.means = counts.squares =
       std::vector<double>(data.classes * counts.features);
   counts.categorical.assign(data.categorical.begin(), data.categorical.end());
-  for (int pass = 0; pass < 2 && data.categorical.size() < counts.features; ++pass)
-    refine_moments(data, rows, counts, run);
+  if (data.categorical.size() < counts.features) {
+    guess_means(data, rows, counts);
+    if (refine_moments(data, rows, counts, run)) refine_moments(data, rows, counts, run);
+  }
   count_codes(data, rows, counts, run);
   return counts;
 }
