@@ -6,6 +6,7 @@
 #include "compute/smo_passes.hpp"
 #include "compute/sparse_tiles.hpp"
 #include "compute/tiles.hpp"
+#include "compute/votes.hpp"
 
 namespace swarmsvm::compute::SWARMSVM_LEVEL {
 
@@ -34,6 +35,7 @@ extern constinit const Table kTable = {
     .error_loss = margin_loss<false>,
     .brier_loss = margin_loss<true>,
     .add_moments = add_moments,
+    .add_votes = add_votes,
 };
 
 }  // namespace swarmsvm::compute::SWARMSVM_LEVEL

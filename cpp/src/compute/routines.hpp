@@ -157,6 +157,10 @@ struct Table {
   /// squares.
   void (*add_moments)(const double* row, std::size_t size, double weight, const double* center,
                       double* totals, double* sums, double* squares);
+  /// A positive value is a vote for the first class, and any other for the second. Each value is
+  /// added to the first's sum, and taken from the second's.
+  void (*add_votes)(const double* values, std::size_t size, double* first_votes,
+                    double* second_votes, double* first_sums, double* second_sums);
 };
 
 }  // namespace swarmsvm::compute

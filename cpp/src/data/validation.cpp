@@ -9,12 +9,31 @@
 #include "runtime/machine.hpp"
 
 namespace swarmsvm {
+namespace {
+
+/// Only a new row may fail to ascend. Counting that over all rows at once takes vectors, where a
+/// loop per row would mispredict each end.
+bool has_ordered_columns(const SparseView& x) {
+  const auto& columns = x.indices;
+  std::size_t descents = 0;
+  for (std::size_t k = 1; k < columns.size(); ++k) descents += columns[k - 1] >= columns[k];
+  for (std::size_t i = 0; i + 1 < x.row_starts.size(); ++i) {
+    const auto end = static_cast<std::size_t>(x.row_starts[i + 1]);
+    if (x.row_starts[i] == x.row_starts[i + 1]) continue;
+    if (columns[end - 1] >= x.columns) return false;
+    descents -= end < columns.size() && columns[end - 1] >= columns[end];
+  }
+  return descents == 0;
+}
+
+}  // namespace
 
 void check_structure(const SparseView& x) {
   require(x.row_starts.front() == 0 && std::ranges::is_sorted(x.row_starts) &&
               static_cast<std::size_t>(x.row_starts.back()) == x.values.size() &&
               x.indices.size() == x.values.size(),
           "The row starts of a sparse matrix must ascend from 0 to its number of values.");
+  if (has_ordered_columns(x)) return;
   for (std::size_t i = 0; i + 1 < x.row_starts.size(); ++i) {
     const std::span row(x.indices.begin() + x.row_starts[i],
                         x.indices.begin() + x.row_starts[i + 1]);

@@ -88,8 +88,9 @@ template <class Real>
 void KernelRows<Real>::reset(double cache_bytes) {
   stride_ = compute::padded(std::max<std::size_t>(columns_.size(), 1));
   cache_bytes_ = cache_bytes;
-  const double requests_to_repay =
-      std::ceil(kCostToKeep / std::max(space_->cost() - kCostToRead, 1.0));
+  const bool is_all_lent = whole_ != nullptr && whole_->is_complete_;
+  const double cost = is_all_lent ? whole_->cost_to_lend(columns_.size()) : space_->cost();
+  const double requests_to_repay = std::ceil(kCostToKeep / std::max(cost - kCostToRead, 1.0));
   cache_.reset(rows_.size(), stride_, cache_bytes,
                is_small() ? 0 : static_cast<std::size_t>(requests_to_repay));
   is_packed_ = is_complete_ = false;

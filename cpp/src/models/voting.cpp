@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "compute/dispatch.hpp"
+
 namespace swarmsvm {
 
 std::vector<ClassPair> class_pairs(std::size_t classes) {
@@ -22,13 +24,8 @@ void Ballot::reset(std::size_t rows, std::size_t classes) {
 void Ballot::add(ClassPair pair, const double* values) {
   const std::size_t first = pair.first * rows_;
   const std::size_t second = pair.second * rows_;
-  for (std::size_t row = 0; row < rows_; ++row) {
-    const double vote = values[row] > 0 ? 1 : 0;
-    votes_[first + row] += vote;
-    votes_[second + row] += 1 - vote;
-    confidence_[first + row] += values[row];
-    confidence_[second + row] -= values[row];
-  }
+  compute::table().add_votes(values, rows_, votes_.data() + first, votes_.data() + second,
+                             confidence_.data() + first, confidence_.data() + second);
 }
 
 double Ballot::score(std::size_t row, std::size_t label) const {
