@@ -56,6 +56,16 @@ def test_a_prediction_does_not_depend_on_its_batch(kernel, level):
         assert_array_equal(np.vstack(parts)[:260], whole[:260])
 
 
+@pytest.mark.parametrize("kernel", ["rbf", "poly"])
+def test_very_wide_rows_are_predicted_as_libsvm_does_in_any_batch(kernel, level):
+    X, y = noisy_data(115, 9000, 3)
+    params = {"kernel": kernel, "decision_function_shape": "ovo", "tol": 1e-6}
+    model, expected = (kind(**params).fit(X[:40], y[:40]) for kind in (SVC, svm.SVC))
+    whole = model.decision_function(X[40:])
+    assert_allclose(whole, expected.decision_function(X[40:]), atol=1e-4)
+    assert_array_equal(model.decision_function(X[-3:]), whole[-3:])
+
+
 @pytest.mark.parametrize("classes", [2, 4])
 def test_threads_and_cache_do_not_change_the_result(classes):
     X, y = noisy_data(5000, 24, classes)

@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t kGroup = PackedColumns<float>::kMaxRows;
 /// Up to this many queries leave most vector lanes empty, so the points take the lanes.
 constexpr std::size_t kFewQueries = 4;
+/// So they do with this many dense features: laying the queries out for the lanes would fill
+/// megabytes of new pages in every call.
+constexpr std::size_t kManyFeatures = 8192;
 /// Features compared, below which waking other threads costs more than it saves.
 constexpr double kMinParallelWork = 1e6;
 
@@ -45,7 +48,8 @@ class Expansion::Batch {
       return {first, count, sums, stride};
     }
     queries_.assign(e.space_.layout(), x, first, count);
-    if (count <= kFewQueries && (queries_.is_binary() || !e.space_.layout().is_binary)) {
+    const bool are_few = count <= kFewQueries || e.space_.layout().dense >= kManyFeatures;
+    if (are_few && (queries_.is_binary() || !e.space_.layout().is_binary)) {
       sum_few(e, count, sums, stride, run);
     } else {
       sum_many(e, count, sums, stride, run);
@@ -95,7 +99,7 @@ class Expansion::Batch {
   void sum_few(const Expansion& e, std::size_t count, double* sums, std::size_t stride, Run& run) {
     const std::size_t width = compute::padded(e.point_count_);
     Real* const values = by_query_.reserve(count * width);
-    std::array<Real*, kFewQueries> out{};
+    std::array<Real*, kGroup> out{};
     for (std::size_t query = 0; query < count; ++query) out[query] = values + query * width;
     e.as_columns<Real>().fill(queries_, all_indices(count), 0, e.point_count_, out.data());
     gather(e, count, sums, stride, run,
@@ -182,6 +186,7 @@ std::vector<std::size_t> Expansion::doubtful_rows(const DataView& x,
 /// A batch's kernel values stay in the L1 cache, unless rare features need it wider; and its sums
 /// in L2.
 std::size_t Expansion::batch_rows(std::size_t rows, std::size_t threads) const {
+  if (space_.layout().dense >= kManyFeatures) return kGroup;
   const std::size_t for_kernel = std::min<std::size_t>(PackedColumns<float>::good_width(space_),
                                                        space_.layout().rare > 0 ? 1024 : 128);
   const std::size_t for_sums = (std::size_t{1} << 20) / (biases_.size() * sizeof(double)) + 1;
